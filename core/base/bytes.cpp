@@ -1,0 +1,76 @@
+#include "core/base/bytes.hpp"
+
+#include <sys/mman.h>
+
+#include <array>
+#include <cmath>
+
+namespace voxspan {
+namespace {
+
+constexpr std::size_t huge_page = std::size_t{2} << 20U;
+constexpr std::size_t small_page = 4096;
+constexpr std::align_val_t cache_line{64};
+
+#ifdef __SANITIZE_ADDRESS__
+constexpr std::size_t smallest_mapped_block = SIZE_MAX;  // The sanitizer only guards the heap.
+#else
+constexpr std::size_t smallest_mapped_block = huge_page;
+#endif
+
+std::size_t round_up(std::size_t value, std::size_t step) {
+  return (value + step - 1) / step * step;
+}
+
+}  // namespace
+
+void* allocate_block(std::size_t bytes) {
+  if (bytes < smallest_mapped_block) return ::operator new(bytes, cache_line);
+  // Only aligned ranges get huge pages. The excess stays untouched, or is unmapped again.
+  const std::size_t kept = round_up(bytes, huge_page);
+  const std::size_t mapped = kept + huge_page;
+  void* start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  const auto address = reinterpret_cast<std::uintptr_t>(start);
+  const std::size_t lead = round_up(address, huge_page) - address;
+  std::byte* block = static_cast<std::byte*>(start) + lead;
+  if (lead > 0) munmap(start, lead);
+  munmap(block + kept, huge_page - lead);
+#ifdef MADV_HUGEPAGE
+  madvise(block, round_up(bytes, small_page), MADV_HUGEPAGE);
+#endif
+  return block;
+}
+
+void free_block(void* block, std::size_t bytes) noexcept {
+  if (bytes < smallest_mapped_block) {
+    ::operator delete(block, cache_line);
+  } else {
+    munmap(block, round_up(bytes, huge_page));
+  }
+}
+
+std::string describe_bytes(std::size_t bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  auto size = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; size >= 1024; size /= 1024) ++unit;
+  const auto tenths = static_cast<int>(std::ceil(size * 10));
+  const std::string decimal = tenths % 10 == 0 ? "" : "." + std::to_string(tenths % 10);
+  return std::to_string(tenths / 10) + decimal + " " + units.at(unit);
+}
+
+void ByteWriter::append(const void* data, std::size_t size) {
+  if (size == 0) return;
+  bytes_.resize(bytes_.size() + size);
+  std::memcpy(bytes_.data() + bytes_.size() - size, data, size);
+}
+
+ByteSpan ByteReader::next(std::size_t count, std::size_t size) {
+  if (count > rest_.size() / size) throw std::runtime_error("a message or checkpoint ends early");
+  const ByteSpan bytes = rest_.first(count * size);
+  rest_ = rest_.subspan(bytes.size());
+  return bytes;
+}
+
+}  // namespace voxspan

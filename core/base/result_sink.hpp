@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/base/bytes.hpp"
+#include "core/base/data_type.hpp"
+#include "core/base/shape.hpp"
+#include "core/base/summary.hpp"
+
+namespace voxspan {
+
+struct ColumnInfo {
+  std::string name;
+  DataType type = DataType::float64;
+  std::string unit;
+  std::string description;
+};
+
+/// A long 1-D dataset that is filled slab by slab: "spans/begin", "voxels/index".
+struct ListInfo {
+  std::string path;
+  DataType type = DataType::int64;
+  Index length = 0;
+};
+
+/// The sizes of everything in a result, known before any of it is written. The same on all ranks.
+struct ResultLayout {
+  Shape shape;
+  DataType label_type = DataType::uint8;
+  /// Every slab of every rank, ascending.
+  std::vector<Range> slabs;
+  /// For each rank, its planes and its rows of the table. Both ascend, and may be empty.
+  std::vector<Range> rank_planes;
+  std::vector<Range> rank_rows;
+  std::vector<ColumnInfo> columns;
+  std::vector<ListInfo> lists;
+  /// The threads, and the memory for all of them together, that the sink may use on each rank.
+  int workers = 1;
+  std::size_t scratch_bytes = 0;
+
+  [[nodiscard]] Index components() const { return rank_rows.back().end; }
+};
+
+/// Computes some of this rank's rows of the table (numbered over all ranks) into one array for
+/// each column. May be called from several threads at once.
+using RowFiller = std::function<void(Range rows, std::span<void* const> columns)>;
+
+/// Turns a slab's spans into labels of the layout's type.
+class Painter {
+ public:
+  virtual ~Painter() = default;
+
+  /// Paints whole rows, numbered z * shape.y + y over the volume, into host memory.
+  /// May be called from several threads at once.
+  virtual void paint_rows(Range rows, void* labels) const = 0;
+
+  /// Paints the whole slab into the memory that the kernels run on.
+  virtual void paint_resident(void* labels) const = 0;
+};
+
+/// A slab's share of one list: `values` go, in order, to the ascending `destinations`.
+struct ListPart {
+  std::vector<Range> destinations;
+  Bytes values;
+};
+
+struct SlabResult {
+  Range planes;
+  /// Null if `planes` is empty or no volume was asked for.
+  const Painter* painter = nullptr;
+  /// One for each of the layout's lists.
+  std::vector<ListPart> lists;
+};
+
+/// Every call is collective, and they come in this order. All ranks make the same number of
+/// `write_slab` calls, with empty planes once their own slabs have run out.
+class ResultSink {
+ public:
+  virtual ~ResultSink() = default;
+
+  virtual void begin(const ResultLayout& layout) = 0;
+  virtual void write_table(const RowFiller& fill) = 0;
+  virtual void write_slab(const SlabResult& slab) = 0;
+  virtual void write_summary(const Summary& summary) = 0;
+};
+
+}  // namespace voxspan

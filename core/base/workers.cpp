@@ -1,0 +1,27 @@
+#include "core/base/workers.hpp"
+
+#include <atomic>
+#include <exception>
+
+namespace voxspan {
+
+void run_tasks(Index count, int workers, const std::function<void(Index, int)>& task) {
+  std::atomic<Index> next_task{0};
+  std::atomic<int> next_worker{0};
+  std::atomic_flag failed;
+  std::exception_ptr failure;
+  // OpenMP, so that these are the threads of the Kokkos kernels and not rivals for their cores.
+#pragma omp parallel num_threads(workers) if (count > 1 && workers > 1)
+  {
+    const int worker = next_worker++;
+    try {
+      for (Index i = next_task++; i < count; i = next_task++) task(i, worker);
+    } catch (...) {
+      next_task = count;
+      if (!failed.test_and_set()) failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace voxspan

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+
+#include "core/base/shape.hpp"
+
+namespace voxspan {
+
+/// Runs task(0 .. count - 1) on up to `workers` host threads, handing tasks out in ascending order.
+/// `worker` is below `workers` and is used by one thread at a time, so it can index scratch space.
+/// The first exception stops the hand-out and is rethrown here.
+void run_tasks(Index count, int workers, const std::function<void(Index task, int worker)>& task);
+
+}  // namespace voxspan
