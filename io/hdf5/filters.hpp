@@ -1,0 +1,31 @@
+#pragma once
+
+#include <hdf5.h>
+
+#include <string>
+#include <vector>
+
+namespace voxspan::io::hdf5 {
+
+/// Filter numbers as registered with The HDF Group.
+inline constexpr H5Z_filter_t lzf_filter = 32000;
+inline constexpr H5Z_filter_t blosc_filter = 32001;
+inline constexpr H5Z_filter_t lz4_filter = 32004;
+inline constexpr H5Z_filter_t bitshuffle_filter = 32008;
+/// The only one of these that also writes. Its one optional parameter is the level, and a chunk is
+/// one Zstandard frame that states its content size.
+inline constexpr H5Z_filter_t zstd_filter = 32015;
+
+/// Tells HDF5 of the filters built into this program. `initialise` calls it.
+void register_filters();
+
+/// Whether HDF5 can apply the filter: its own, one built in here, or a plugin.
+bool filter_available(H5Z_filter_t filter);
+
+/// "gzip", "zstd" ...; "filter 307" for one without a known name.
+std::string filter_name(H5Z_filter_t filter);
+
+/// The filters that work without a plugin.
+std::vector<std::string> built_in_filters();
+
+}  // namespace voxspan::io::hdf5

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/data_type.hpp"
+#include "core/base/shape.hpp"
+
+namespace voxspan::io {
+
+enum class ByteOrder : std::uint8_t { little, big };
+
+/// What a config says about one volume to read. Whatever it leaves unset comes from the file.
+/// `open_volume` checks these values against each other and against the file.
+struct VolumeSpec {
+  /// Where the config has these keys, for messages: "input", "input.mask", "fields.grey".
+  std::string key = "input";
+
+  /// A file, or a folder or glob of TIFF slices.
+  std::filesystem::path file;
+  /// Empty: the file's only candidate.
+  std::string dataset;
+  /// The storage order, in lower-case letters from "tczyx". Empty: as the file says.
+  std::string axes;
+  std::optional<Index> select_t;
+  std::optional<Index> select_c;
+  /// `channels: luminance`
+  bool luminance = false;
+  PerAxis<std::optional<Range>> region;
+
+  /// Raw files only. The shape is in storage order.
+  std::vector<Index> shape;
+  std::optional<DataType> dtype;
+  std::optional<ByteOrder> byte_order;
+  std::optional<Index> offset;
+};
+
+}  // namespace voxspan::io
