@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/base/analysis.hpp"
+#include "core/base/ranks.hpp"
+#include "core/base/result_sink.hpp"
+#include "io/output/output_spec.hpp"
+
+namespace voxspan::io {
+
+inline constexpr Index result_format_version = 1;
+
+/// What a result says of the run that made it.
+struct RunInfo {
+  std::string version;
+  /// The resolved YAML.
+  std::string config;
+  Calibration calibration;
+};
+
+/// Writes one result. All but `staged` and the destructor is collective, inside Ranks::together:
+///
+///     ResultWriter writer(spec, info, overwrite, ranks);  // before any work
+///     run_job(job, plan, writer, ranks);
+///     writer.finish(timings);
+///     if (ranks.rank() == 0) write_csv(writer.staged(spec.file), writer.staged(spec.csv));
+///     writer.publish();
+///
+/// A writer that is destroyed before `publish` leaves nothing behind.
+class ResultWriter final : public ResultSink {
+ public:
+  /// Stages all of `spec.files()`. Throws InputError if one is unwritable or must not be replaced.
+  ResultWriter(OutputSpec spec, RunInfo info, bool overwrite, Ranks& ranks);
+  ResultWriter(const ResultWriter&) = delete;
+  ResultWriter& operator=(const ResultWriter&) = delete;
+  ~ResultWriter() override;
+
+  void begin(const ResultLayout& layout) override;
+  void write_table(const RowFiller& fill) override;
+  void write_slab(const SlabResult& slab) override;
+  void write_summary(const Summary& summary) override;
+
+  /// Adds rank 0's `timings` as the attributes of /timings and closes the result, which can then
+  /// be read at `staged(spec.file)`.
+  void finish(const std::vector<Attribute>& timings);
+
+  /// On rank 0: where to read or write one of `spec.files()` until it is published.
+  [[nodiscard]] std::filesystem::path staged(const std::filesystem::path& target) const;
+
+  /// Gives all the files their names.
+  void publish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// The disk space of a result, as far as it is known before a voxel has been read.
+struct DiskEstimate {
+  /// Labels, mask and mask file, for a porous or segmented volume.
+  std::size_t typical_bytes = 0;
+  /// The same if nothing compresses and the labels are as wide as they can be.
+  std::size_t most_bytes = 0;
+  /// On the file system of `spec.file`.
+  std::size_t available_bytes = 0;
+};
+
+/// Leaves out the table and the lists, whose lengths depend on the voxels. Creates nothing.
+DiskEstimate estimate_disk_use(const OutputSpec& spec, const Shape& shape);
+
+/// Whether this build can write `compression`.
+bool can_write(Compression compression);
+
+}  // namespace voxspan::io
