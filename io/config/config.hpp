@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/analysis.hpp"
+#include "io/input/volume_spec.hpp"
+#include "io/output/output_spec.hpp"
+
+namespace voxspan::io {
+
+struct InputConfig {
+  VolumeSpec volume;
+  /// These two override the file's metadata. There is a unit only with a voxel size.
+  std::optional<PerAxis<double>> voxel_size;
+  std::optional<std::string> unit;
+  PerAxis<double> origin{};
+  std::optional<VolumeSpec> mask;
+};
+
+/// (values - subtract) / divide_by, and 0 where divide_by <= min_divisor.
+struct FieldConfig {
+  std::string name;
+  VolumeSpec values;
+  std::optional<VolumeSpec> subtract;
+  std::optional<VolumeSpec> divide_by;
+  double min_divisor = 0.001;
+};
+
+/// The files that are made from a finished result.
+struct ExportPaths {
+  std::optional<std::filesystem::path> csv;
+  /// Always beside the result.
+  std::optional<std::filesystem::path> xdmf;
+  std::optional<std::filesystem::path> report;
+};
+
+/// For each rank. What is not given is chosen from the machine.
+struct ResourceConfig {
+  std::optional<std::size_t> memory;
+  std::optional<int> threads;
+  std::optional<Index> slab_planes;
+  /// Seconds that a job runs before it starts to save checkpoints.
+  double checkpoint_after = 2;
+};
+
+/// One job on one input. Paths are absolute, and the mask and fields carry the input's region.
+struct Config {
+  InputConfig input;
+  Foreground foreground;
+  Labeling labeling;
+  Filter filter;
+  std::vector<std::string> measure;
+  std::vector<FieldConfig> fields;
+  OutputSpec output;
+  ExportPaths exports;
+  ResourceConfig resources;
+};
+
+/// A config as written, which may stand for many jobs. See `expand_batch`.
+struct ConfigFile {
+  /// Empty if the config did not come from a file.
+  std::filesystem::path path;
+  /// Its paths may still hold {name}, {parent} and {index}, and its dataset a `*`.
+  Config config;
+  /// `input.files`: paths and globs.
+  std::vector<std::filesystem::path> files;
+  /// `select: {t: all}`.
+  bool all_time_steps = false;
+  std::filesystem::path overview;
+};
+
+}  // namespace voxspan::io
