@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(
+  voxspan
+  VERSION 0.1.0
+  DESCRIPTION "Finds and measures every connected object in a 3D volume"
+  LANGUAGES C CXX)
+
+option(VOXSPAN_BUILD_TESTS "Build the tests (needs GoogleTest)" ${PROJECT_IS_TOP_LEVEL})
+option(VOXSPAN_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(VOXSPAN_OPTIONAL_LIBRARIES "Use the optional libraries that are installed" ON)
+option(VOXSPAN_WERROR "Treat compiler warnings as errors" OFF)
+set(VOXSPAN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(GNUInstallDirs)
+include(CompilerOptions)
+include(Dependencies)
+include(Layers)
+include(Targets)
+
+voxspan_add_folders(core io app)
+if(VOXSPAN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(VOXSPAN_BUILD_BENCHMARKS)
+  voxspan_add_folders(benchmarks)
+endif()
+
+voxspan_finish_targets("${PROJECT_SOURCE_DIR}")

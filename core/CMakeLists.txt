@@ -1,0 +1,1 @@
+voxspan_add_folders(base kernels distributed pipeline)

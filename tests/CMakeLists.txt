@@ -1,0 +1,52 @@
+find_package(GTest REQUIRED)
+
+# Tests take far longer to compile than to run. The code under test keeps its own flags.
+string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+# Open MPI refuses root, and more ranks than cores, unless told. Other MPIs ignore these.
+set(test_environment
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1)
+
+# voxspan_test(NAME SOURCES file... LINK target... [KOKKOS | RANKS count...])
+#
+# A GoogleTest program. By default it starts nothing. With KOKKOS it starts Kokkos alone. With RANKS
+# it starts MPI and Kokkos (see main/runtime_main.hpp) and runs once for each rank count.
+function(voxspan_test target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "KOKKOS" "" "SOURCES;LINK;RANKS")
+  set(main GTest::gtest_main)
+  if(arg_RANKS)
+    set(main voxspan_test_runtime_main)
+  elseif(arg_KOKKOS)
+    set(main voxspan_test_kokkos_main)
+  endif()
+  voxspan_executable(${target} SOURCES ${arg_SOURCES} LINK ${arg_LINK} ${main} GTest::gmock)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+
+  if(NOT arg_RANKS)
+    add_test(NAME ${target} COMMAND ${target})
+    set_tests_properties(${target} PROPERTIES TIMEOUT 600)
+  endif()
+  foreach(ranks IN LISTS arg_RANKS)
+    add_test(NAME ${target}.ranks${ranks}
+             COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
+                     $<TARGET_FILE:${target}> ${MPIEXEC_POSTFLAGS})
+    set_tests_properties(${target}.ranks${ranks} PROPERTIES
+                         ENVIRONMENT "${test_environment}" PROCESSORS ${ranks} TIMEOUT 600)
+  endforeach()
+endfunction()
+
+voxspan_library(voxspan_test_kokkos_main SOURCES main/kokkos_main.cpp
+                PUBLIC GTest::gtest PRIVATE Kokkos::kokkos)
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/main/runtime_main.cpp" AND TARGET voxspan_pipeline)
+  voxspan_library(voxspan_test_runtime_main SOURCES main/runtime_main.cpp
+                  PUBLIC GTest::gtest voxspan_base PRIVATE voxspan_pipeline)
+endif()
+
+# Every CMakeLists.txt one or two folders down, such as tests/io/input/CMakeLists.txt.
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt core/*/CMakeLists.txt io/*/CMakeLists.txt
+     core/kernels/primitives/CMakeLists.txt)
+foreach(list IN LISTS lists)
+  get_filename_component(folder "${list}" DIRECTORY)
+  add_subdirectory("${folder}")
+endforeach()
