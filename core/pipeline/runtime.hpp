@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/base/ranks.hpp"
+
+namespace voxspan {
+
+/// What this build runs on. Asking starts neither MPI nor Kokkos.
+struct Platform {
+  std::string kokkos_version;
+  /// "OpenMP", "Cuda" or "Serial".
+  std::string backend;
+  std::string mpi_version;
+};
+
+Platform platform();
+
+/// This process's rank as its launcher states it, or 0. Known before MPI starts.
+int launched_rank();
+
+/// Starts MPI and Kokkos, and ends them. A process has at most one.
+class Runtime {
+ public:
+  struct RanksOnly {};
+
+  /// Starts both. By default the ranks of a node share out its cores.
+  explicit Runtime(std::optional<int> threads = std::nullopt);
+
+  /// Leaves Kokkos to `start_kernels`, so that the ranks can first read a config together.
+  /// A process that no launcher started does without MPI, and saves its start-up time.
+  explicit Runtime(RanksOnly);
+
+  ~Runtime();
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+
+  /// Collective; call it once. Throws on all ranks if one has no usable GPU.
+  void start_kernels(std::optional<int> threads);
+
+  /// Makes the ranks throw Interrupted. Safe in a signal handler.
+  void request_stop(int signal) noexcept;
+
+  [[nodiscard]] Ranks& ranks();
+  [[nodiscard]] int ranks_on_node() const;
+  [[nodiscard]] int threads() const;
+
+  /// The whole cores that are this rank's own, and at least 1.
+  [[nodiscard]] int cores() const;
+
+  /// This rank's share of what was free at the start. SIZE_MAX for the GPU, where there is none.
+  [[nodiscard]] std::size_t free_memory() const;
+  [[nodiscard]] std::size_t free_device_memory() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace voxspan
