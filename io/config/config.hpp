@@ -30,14 +30,6 @@ struct FieldConfig {
   double min_divisor = 0.001;
 };
 
-/// The files that are made from a finished result.
-struct ExportPaths {
-  std::optional<std::filesystem::path> csv;
-  /// Always beside the result.
-  std::optional<std::filesystem::path> xdmf;
-  std::optional<std::filesystem::path> report;
-};
-
 /// For each rank. What is not given is chosen from the machine.
 struct ResourceConfig {
   std::optional<std::size_t> memory;
@@ -56,9 +48,11 @@ struct Config {
   std::vector<std::string> measure;
   std::vector<FieldConfig> fields;
   OutputSpec output;
-  ExportPaths exports;
   ResourceConfig resources;
 };
+
+/// VolumeSpec::select_t for `select: {t: all}`, until the batch is expanded.
+inline constexpr Index every_time_step = -1;
 
 /// A config as written, which may stand for many jobs. See `expand_batch`.
 struct ConfigFile {
@@ -68,9 +62,11 @@ struct ConfigFile {
   Config config;
   /// `input.files`: paths and globs.
   std::vector<std::filesystem::path> files;
-  /// `select: {t: all}`.
-  bool all_time_steps = false;
-  std::filesystem::path overview;
+
+  [[nodiscard]] bool is_batch() const {
+    return !files.empty() || config.input.volume.select_t == every_time_step ||
+           config.input.volume.dataset.find('*') != std::string::npos;
+  }
 };
 
 }  // namespace voxspan::io
