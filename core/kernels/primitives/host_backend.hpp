@@ -1,0 +1,119 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "core/kernels/primitives/functors.hpp"
+
+namespace voxspan::detail {
+
+/// The primitives on CPU threads: each runs a plain serial loop over one contiguous block.
+template <class Space>
+class HostBackend {
+ public:
+  HostBackend(const Space& space, const std::string& label) : space_(space), label_(label) {}
+
+  template <bool inclusive, class T, class Load, class Store, class Op>
+  T scan(Index n, const Load& load, const Store& store, const Op& op, const T& identity) const {
+    const auto total_of = [&](Range block) { return fold(block, load, op, identity); };
+    return two_passes(n, op, identity, total_of, [&](Range block, T prefix) {
+      for (Index i = block.begin; i < block.end; ++i) {
+        const T next = op(prefix, load(i));
+        store(i, inclusive ? next : prefix);
+        prefix = next;
+      }
+      return prefix;
+    });
+  }
+
+  template <class Item, class Load, class Keep, class Store>
+  Index select(Index n, const Load& load, const Keep& keep, const Store& store) const {
+    const auto kept = [&](Index i) { return Index{keep(load(i)) ? 1 : 0}; };
+    const auto count = [&](Range block) { return fold(block, kept, Sum{}, Index{0}); };
+    return two_passes(n, Sum{}, Index{0}, count, [&](Range block, Index position) {
+      for (Index i = block.begin; i < block.end; ++i) {
+        const Item item = load(i);
+        if (keep(item)) store(position++, item);
+      }
+      return position;
+    });
+  }
+
+  template <class T, class Load, class Op>
+  T reduce(Index n, const Load& load, const Op& op, const T& identity) const {
+    const Index threads = threads_for(n);
+    const auto totals = filled(threads, identity);
+    for_each_thread(threads, [&](Index t) {
+      totals.get()[t] = fold(even_share(n, threads, t), load, op, identity);
+    });
+    return fold(
+        {0, threads}, [&](Index t) { return totals.get()[t]; }, op, identity);
+  }
+
+  /// Returns whether every index was in range.
+  template <class Values, class Indices, class Output>
+  bool gather(const Values& values, const Indices& indices, const Output& output) const {
+    const auto copy = [&, length = values.extent(0)](Index i) {
+      const auto index = indices(i);
+      if (!index_in_range(index, length)) return false;
+      output(i) = values(index);
+      return true;
+    };
+    return reduce(length_of(indices), copy, std::logical_and<>{}, true);
+  }
+
+ private:
+  /// A shorter block takes less time than waking the thread for it.
+  static constexpr Index shortest_block = 2048;
+
+  Index threads_for(Index n) const {
+    return std::clamp<Index>(n / shortest_block, 1, space_.concurrency());
+  }
+
+  void for_each_thread(Index threads, const std::function<void(Index)>& work) const {
+    Kokkos::parallel_for(label_, IndexPolicy<Space>(space_, 0, threads).set_chunk_size(1),
+                         [&](Index thread) { work(thread); });
+    space_.fence();
+  }
+
+  /// Not a std::vector: threads would share the words of its bools.
+  template <class T>
+  static auto filled(Index n, const T& value) {
+    return std::make_shared<T[]>(static_cast<std::size_t>(n), value);
+  }
+
+  template <class T, class Load, class Op>
+  static T fold(Range block, const Load& load, const Op& op, T total) {
+    for (Index i = block.begin; i < block.end; ++i) total = op(total, load(i));
+    return total;
+  }
+
+  /// `finish(block, prefix)` does a block's real work and returns the prefix after it. Cutting one
+  /// block more than there are threads keeps all busy in both passes: the first block needs no
+  /// prefix, and nothing needs the last block's total.
+  template <class T, class Op, class TotalOf, class Finish>
+  T two_passes(Index n, const Op& op, const T& identity, const TotalOf& total_of,
+               const Finish& finish) const {
+    const Index threads = threads_for(n);
+    const Index blocks = threads == 1 ? 1 : threads + 1;
+    const auto storage = filled(threads, identity);
+    T* const totals = storage.get();
+    for_each_thread(threads, [&](Index t) {
+      const Range block = even_share(n, blocks, t);
+      totals[t] = t == 0 ? finish(block, identity) : total_of(block);
+    });
+    if (threads > 1) {
+      for (Index t = 1; t < threads; ++t) totals[t] = op(totals[t - 1], totals[t]);
+      for_each_thread(
+          threads, [&](Index t) { totals[t] = finish(even_share(n, blocks, t + 1), totals[t]); });
+    }
+    return totals[threads - 1];
+  }
+
+  const Space& space_;
+  const std::string& label_;
+};
+
+}  // namespace voxspan::detail
