@@ -64,6 +64,8 @@ function(voxspan_route_through_nvcc target)
     # Kokkos' launcher redirects only commands that start with the compiler, so no ccache.
     set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER)
     target_compile_options(${target} PRIVATE --fmad=false --expt-relaxed-constexpr)
+    # g++ takes the empty members of CUB's dispatchers for uninitialised.
+    target_compile_options(${target} PRIVATE -Wno-maybe-uninitialized)
   else()
     set_property(TARGET ${target} PROPERTY RULE_LAUNCH_COMPILE)
   endif()

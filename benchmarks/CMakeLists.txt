@@ -1,0 +1,1 @@
+voxspan_executable(primitives_benchmark SOURCES primitives.cpp LINK voxspan_base Kokkos::kokkos)
