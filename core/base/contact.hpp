@@ -1,0 +1,21 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+
+#include "core/base/shape.hpp"
+
+namespace voxspan {
+
+/// Two pieces that touch across a seam or round a periodic axis. A piece is a component of one
+/// slab taken alone.
+struct Contact {
+  std::uint32_t from = 0;
+  std::uint32_t to = 0;
+  /// How many lengths of each axis the step from `from` to `to` crosses: -1, 0 or 1.
+  PerAxis<std::int32_t> cells{};
+
+  friend auto operator<=>(const Contact&, const Contact&) = default;
+};
+
+}  // namespace voxspan

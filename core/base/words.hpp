@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+
+/// Marks small functions that kernels call, without the cost of including Kokkos.
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define VOXSPAN_INLINE __host__ __device__ inline __attribute__((always_inline))
+#else
+#define VOXSPAN_INLINE inline __attribute__((always_inline))
+#endif
+
+namespace voxspan {
+
+/// 64 voxels of a row. Bit 0 has the smallest x; bits past the row's end are 0.
+using Word = std::uint64_t;
+
+inline constexpr int word_bits = 64;
+inline constexpr Word all_bits = ~Word{0};
+
+VOXSPAN_INLINE int count_bits(Word word) {
+#ifdef __CUDA_ARCH__
+  return __popcll(word);
+#else
+  return __builtin_popcountll(word);
+#endif
+}
+
+/// `word` must not be 0.
+VOXSPAN_INLINE int lowest_bit(Word word) {
+#ifdef __CUDA_ARCH__
+  return __ffsll(static_cast<long long>(word)) - 1;
+#else
+  return __builtin_ctzll(word);
+#endif
+}
+
+VOXSPAN_INLINE Word without_lowest_bit(Word word) { return word & (word - 1); }
+
+/// Bits 0 to `bit`, inclusive.
+VOXSPAN_INLINE Word bits_through(int bit) { return all_bits >> (word_bits - 1 - bit); }
+
+/// The first `count` bits, for any count from 1 up.
+VOXSPAN_INLINE Word first_bits(int count) {
+  return count >= word_bits ? all_bits : bits_through(count - 1);
+}
+
+VOXSPAN_INLINE bool has_bit(Word word, int bit) { return ((word >> bit) & 1U) != 0; }
+
+VOXSPAN_INLINE Word all_bits_if(bool condition) { return condition ? all_bits : 0; }
+
+}  // namespace voxspan
