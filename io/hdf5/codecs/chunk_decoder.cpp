@@ -1,0 +1,78 @@
+#include "io/hdf5/codecs/chunk_decoder.hpp"
+
+#include <algorithm>
+
+#include "io/hdf5/filters.hpp"
+
+namespace voxspan::io::hdf5 {
+
+Decoder* find_decoder(int filter, FilterParameters parameters) {
+  switch (filter) {
+    case H5Z_FILTER_DEFLATE:
+      return decode_gzip;
+    case H5Z_FILTER_SHUFFLE:
+      return decode_shuffle;
+    case H5Z_FILTER_FLETCHER32:
+      return decode_fletcher32;
+    case H5Z_FILTER_SCALEOFFSET:
+      return can_decode_scale_offset(parameters) ? decode_scale_offset : nullptr;
+#ifdef VOXSPAN_HAVE_SZIP
+    case H5Z_FILTER_SZIP:
+      return decode_szip;
+#endif
+#ifdef VOXSPAN_HAVE_LZF
+    case lzf_filter:
+      return decode_lzf;
+#endif
+#ifdef VOXSPAN_HAVE_BLOSC
+    case blosc_filter:
+      return decode_blosc;
+#endif
+#ifdef VOXSPAN_HAVE_LZ4
+    case lz4_filter:
+      return decode_lz4;
+    case bitshuffle_filter:
+      return decode_bitshuffle;
+#endif
+#ifdef VOXSPAN_HAVE_ZSTD
+    case zstd_filter:
+      return decode_zstd;
+#endif
+    default:
+      return nullptr;
+  }
+}
+
+bool can_decode(const FilterPipeline& pipeline) {
+  return pipeline.size() <= H5Z_MAX_NFILTERS &&
+         std::all_of(pipeline.begin(), pipeline.end(), [](const Filter& filter) {
+           return find_decoder(filter.id, filter.parameters) != nullptr;
+         });
+}
+
+void ChunkDecoder::decode(ByteSpan stored, std::uint32_t skipped, std::span<std::byte> out) {
+  const auto applied = [&](std::size_t i) { return (skipped >> i & 1U) == 0; };
+  std::size_t first = 0;
+  while (first < pipeline_->size() && !applied(first)) ++first;
+
+  ByteSpan bytes = stored;
+  std::size_t turn = 0;
+  for (std::size_t i = pipeline_->size(); i-- > first;) {
+    if (!applied(i)) continue;
+    std::span<std::byte> target = out;
+    if (i > first) {
+      Bytes& scratch = scratch_[turn++ % 2];
+      scratch.resize(largest_stored_size(out.size()));
+      target = scratch;
+    }
+    const Filter& filter = (*pipeline_)[i];
+    Decoder* const decoder = find_decoder(filter.id, filter.parameters);
+    const std::size_t size = decoder(bytes, target, filter.parameters);
+    if (size > target.size()) throw DamagedChunk("it holds too much data");
+    bytes = target.first(size);
+  }
+  if (bytes.size() != out.size()) throw DamagedChunk("it holds the wrong amount of data");
+  if (bytes.data() != out.data()) std::copy(bytes.begin(), bytes.end(), out.begin());
+}
+
+}  // namespace voxspan::io::hdf5

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+
+#include "core/base/bytes.hpp"
+
+/// The reverse of HDF5's filters, without HDF5, so that any thread can run them.
+namespace voxspan::io::hdf5 {
+
+class DamagedChunk : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The numbers that a dataset stores with a filter.
+using FilterParameters = std::span<const unsigned>;
+
+/// Returns the decoded size. If that exceeds `out`, nothing is decoded, and the size may be only
+/// the next to try. Throws DamagedChunk.
+using Decoder = std::size_t(ByteSpan in, std::span<std::byte> out, FilterParameters parameters);
+
+/// The decoder for a filter with these parameters, or null if this build has none.
+Decoder* find_decoder(int filter, FilterParameters parameters);
+
+Decoder decode_gzip;
+Decoder decode_szip;
+Decoder decode_lzf;
+Decoder decode_blosc;
+Decoder decode_lz4;
+Decoder decode_zstd;
+Decoder decode_shuffle;
+Decoder decode_bitshuffle;
+Decoder decode_fletcher32;
+Decoder decode_scale_offset;
+
+/// Scale-offset is decoded here for little-endian integers, and otherwise left to HDF5.
+bool can_decode_scale_offset(FilterParameters parameters);
+
+/// One block of LZ4's block format, which must fill `out`.
+void decode_lz4_block(ByteSpan in, std::span<std::byte> out);
+
+/// Removes the first `size` bytes from `bytes`, and returns them.
+inline ByteSpan take_bytes(ByteSpan& bytes, std::size_t size) {
+  if (size > bytes.size()) throw DamagedChunk("it ends early");
+  const ByteSpan taken = bytes.first(size);
+  bytes = bytes.subspan(size);
+  return taken;
+}
+
+inline std::uint64_t take_big_endian(ByteSpan& bytes, std::size_t size) {
+  std::uint64_t value = 0;
+  for (const std::byte byte : take_bytes(bytes, size)) {
+    value = value << 8U | std::to_integer<std::uint64_t>(byte);
+  }
+  return value;
+}
+
+inline std::uint64_t take_little_endian(ByteSpan& bytes, std::size_t size) {
+  std::uint64_t value = 0;
+  unsigned shift = 0;
+  for (const std::byte byte : take_bytes(bytes, size)) {
+    value |= std::to_integer<std::uint64_t>(byte) << shift;
+    shift += 8;
+  }
+  return value;
+}
+
+}  // namespace voxspan::io::hdf5
