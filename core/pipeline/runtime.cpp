@@ -119,6 +119,10 @@ int own_cores(Ranks& node) {
   return std::max(1, static_cast<int>(share + rounding));
 }
 
+int default_threads(int cores) {
+  return static_cast<int>(positive_variable("OMP_NUM_THREADS").value_or(cores));
+}
+
 #ifdef KOKKOS_ENABLE_CUDA
 void check_gpu(cudaError_t status) {
   if (status == cudaSuccess) return;
@@ -185,6 +189,11 @@ int launched_rank() {
   return variable == nullptr ? 0 : static_cast<int>(positive_variable(variable).value_or(0));
 }
 
+int threads_when_alone() {
+  MpiRanks alone(MPI_COMM_NULL);
+  return default_threads(own_cores(alone));
+}
+
 struct Runtime::State {
   explicit State(bool with_mpi)
       : mpi(with_mpi), world(mpi.world()), node(mpi.node()), cores(own_cores(node)) {
@@ -216,8 +225,7 @@ Runtime::~Runtime() = default;
 
 void Runtime::start_kernels(std::optional<int> threads) {
   State& state = *state_;
-  const auto usual = positive_variable("OMP_NUM_THREADS").value_or(state.cores);
-  state.threads = threads.value_or(static_cast<int>(usual));
+  state.threads = threads.value_or(default_threads(state.cores));
   int gpu = 0;
   state.world.together([&] {
     gpu = choose_gpu(state.node.rank());

@@ -22,6 +22,9 @@ Platform platform();
 /// This process's rank as its launcher states it, or 0. Known before MPI starts.
 int launched_rank();
 
+/// The default thread count of a process that has the node to itself.
+int threads_when_alone();
+
 /// Starts MPI and Kokkos, and ends them. A process has at most one.
 class Runtime {
  public:

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <set>
+
+#include "core/base/volume_source.hpp"
+
+namespace voxspan::app {
+
+/// Passes a volume through, and looks at a few voxels on the way to tell a grey scan from a mask.
+class GreyProbe final : public VolumeSource {
+ public:
+  explicit GreyProbe(std::shared_ptr<VolumeSource> source) : source_(std::move(source)) {}
+
+  /// Whether what this rank has read held more values than a segmentation into phases has.
+  [[nodiscard]] bool saw_grey() const { return saw_grey_; }
+
+  [[nodiscard]] const VolumeInfo& info() const override { return source_->info(); }
+  void read(Range planes, int workers, const BandVisitor& visit) override;
+  [[nodiscard]] std::size_t bytes_per_worker(Index depth) const override {
+    return source_->bytes_per_worker(depth);
+  }
+
+ private:
+  void sample(const Band& band);
+
+  std::shared_ptr<VolumeSource> source_;
+  std::mutex mutex_;
+  std::set<Number> values_;
+  std::atomic<bool> saw_grey_{false};
+};
+
+}  // namespace voxspan::app

@@ -1,0 +1,77 @@
+#include "app/inputs.hpp"
+
+#include "app/text.hpp"
+#include "core/base/error.hpp"
+#include "io/config/resolved.hpp"
+
+namespace voxspan::app {
+namespace {
+
+template <class T>
+void append(std::vector<T>& all, const std::vector<T>& more) {
+  all.insert(all.end(), more.begin(), more.end());
+}
+
+io::OpenedVolume open_and_note(const io::VolumeSpec& spec, Inputs& inputs) {
+  io::OpenedVolume opened = io::open_volume(spec);
+  append(inputs.files, opened.files);
+  append(inputs.warnings, opened.warnings);
+  return opened;
+}
+
+/// Shapes are compared before cropping, which would hide a difference.
+std::shared_ptr<VolumeSource> open_companion(const std::optional<io::VolumeSpec>& spec,
+                                             Inputs& inputs) {
+  if (!spec) return nullptr;
+  const io::OpenedVolume opened = open_and_note(*spec, inputs);
+  if (opened.uncropped_shape != inputs.volume.uncropped_shape) {
+    throw InputError(spec->key + " (" + spec->file.string() + ") has the shape " +
+                     shape_text(opened.uncropped_shape) + ", but the input has " +
+                     shape_text(inputs.volume.uncropped_shape) +
+                     ". They must match; check its dataset and axes");
+  }
+  return opened.source;
+}
+
+void calibrate(const io::InputConfig& input, Inputs& inputs) {
+  Calibration& calibration = inputs.job.analysis.calibration;
+  calibration.origin = input.origin;
+  calibration.region_begin = inputs.volume.region_begin;
+  if (input.voxel_size) {
+    calibration.voxel_size = *input.voxel_size;
+    calibration.unit = input.unit.value_or(calibration.unit);
+    inputs.voxel_size_source = "config";
+    return;
+  }
+  append(inputs.warnings, inputs.volume.voxel_size_warnings);
+  if (const auto& stated = inputs.volume.voxel_size) {
+    calibration.voxel_size = stated->lengths;
+    calibration.unit = stated->unit;
+    inputs.voxel_size_source = stated->source;
+  }
+}
+
+}  // namespace
+
+Inputs open_inputs(const io::Config& config) {
+  Inputs inputs;
+  inputs.volume = open_and_note(config.input.volume, inputs);
+  Job& job = inputs.job;
+  job.analysis = {config.foreground, config.labeling, config.filter, config.measure, {}};
+  calibrate(config.input, inputs);
+  job.volume = inputs.volume.source;
+  job.mask = open_companion(config.input.mask, inputs);
+  for (const io::FieldConfig& field : config.fields) {
+    job.fields.push_back({field.name, open_companion(field.values, inputs),
+                          open_companion(field.subtract, inputs),
+                          open_companion(field.divide_by, inputs), field.min_divisor});
+  }
+  job.products = config.output.products();
+  return inputs;
+}
+
+io::JobIdentity identity_of(const io::Config& config, const Inputs& inputs) {
+  return {io::resolved_yaml(config), io::fingerprint_of(inputs.files)};
+}
+
+}  // namespace voxspan::app

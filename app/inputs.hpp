@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/base/job.hpp"
+#include "io/checkpoint/identity.hpp"
+#include "io/config/config.hpp"
+#include "io/input/open_volume.hpp"
+
+namespace voxspan::app {
+
+/// A config's volumes, opened.
+struct Inputs {
+  /// The analysis, sources and products. The rest is left to the caller.
+  Job job;
+  io::OpenedVolume volume;
+  /// "config", or where in the file it was; empty if nothing states one.
+  std::string voxel_size_source;
+  /// All that the volume, the mask and the fields depend on.
+  std::vector<std::filesystem::path> files;
+  std::vector<std::string> warnings;
+};
+
+/// Reads headers only. Throws InputError.
+Inputs open_inputs(const io::Config& config);
+
+io::JobIdentity identity_of(const io::Config& config, const Inputs& inputs);
+
+}  // namespace voxspan::app

@@ -1,0 +1,164 @@
+#include <algorithm>
+
+#include "app/commands.hpp"
+#include "app/signals.hpp"
+#include "app/single_job.hpp"
+#include "app/survey.hpp"
+#include "app/text.hpp"
+#include "core/base/error.hpp"
+#include "core/pipeline/pipeline.hpp"
+#include "core/pipeline/runtime.hpp"
+#include "io/checkpoint/identity.hpp"
+#include "io/config/load.hpp"
+#include "io/export/csv.hpp"
+#include "io/export/xdmf.hpp"
+#include "io/output/staging.hpp"
+#include "io/report/report.hpp"
+
+namespace voxspan::app {
+namespace {
+
+/// The rest is left to MPI, the page cache and whatever else runs on the machine.
+std::size_t safe_share(std::size_t free) { return free == SIZE_MAX ? free : free / 4 * 3; }
+
+template <class T>
+T smallest_over(Ranks& ranks, T mine) {
+  const std::vector<T> all = gather_values(ranks, mine);
+  return *std::min_element(all.begin(), all.end());
+}
+
+/// The same on all ranks, since they must come to the same plan.
+Resources choose_resources(const io::ResourceConfig& wanted, Runtime& runtime, Console& console) {
+  Ranks& ranks = runtime.ranks();
+  const std::size_t free = smallest_over(ranks, runtime.free_memory());
+  const std::size_t free_on_gpu = smallest_over(ranks, runtime.free_device_memory());
+  Resources resources{smallest_over(ranks, runtime.threads()),
+                      wanted.memory.value_or(safe_share(free)), safe_share(free_on_gpu),
+                      wanted.slab_planes};
+  if (wanted.memory && free_on_gpu != SIZE_MAX) {
+    resources.device_memory = std::min(resources.device_memory, *wanted.memory);
+  }
+  if (resources.memory > free) {
+    console.warn("resources.memory is " + describe_bytes(resources.memory) + ", but only " +
+                 describe_bytes(free) + " is free for each rank, with " +
+                 counted(runtime.ranks_on_node(), "rank") + " on this node");
+  }
+  if (runtime.threads() > runtime.cores()) {
+    console.warn(counted(runtime.threads(), "thread") + " share " +
+                 counted(runtime.cores(), "core") +
+                 " on each rank, which is slow. Lower resources.threads or OMP_NUM_THREADS, or "
+                 "give each rank more cores (Open MPI: --bind-to none)");
+  }
+  return resources;
+}
+
+/// Ranks look at the folders at slightly different times, and perhaps through different mounts.
+void check_same_inputs(const io::Batch& batch, Ranks& ranks) {
+  std::string names;
+  for (const io::BatchItem& item : batch.items) names += item.input + "\n";
+  const std::string digest = io::digest_of(names);
+  const std::vector<Bytes> all = ranks.all_gather(std::as_bytes(std::span(digest)));
+  if (std::count(all.begin(), all.end(), all.front()) == ranks.size()) return;
+  throw std::runtime_error(
+      "the ranks see different inputs. They need one shared file system, on which the inputs do "
+      "not change while the job starts");
+}
+
+std::vector<Task> agree_on_tasks(const io::Batch& batch, const RunCommand& command, Ranks& ranks) {
+  ByteWriter writer;
+  if (ranks.rank() == 0) writer.put_array(survey(batch, command));
+  Bytes bytes = writer.take();
+  ranks.broadcast(bytes, 0);
+  std::vector<Task> tasks;
+  ByteReader(bytes).get_array(tasks);
+  return tasks;
+}
+
+void run_item(const io::BatchItem& item, Task task, const RunContext& context) {
+  if (item.problem) throw InputError(*item.problem);
+  if (task == Task::skip) {
+    context.console.inform(row("Skipped", item.config.output.file.string() + " is finished"));
+    return;
+  }
+  run_single_job(item.config, context.command.overwrite || task == Task::redo, context);
+}
+
+void write_batch_files(const io::Batch& batch, std::span<const io::BatchEntry> entries,
+                       const RunContext& context) {
+  io::Staging staging(context.command.overwrite || context.command.resume);
+  if (batch.overview) io::write_overview(entries, staging.add(*batch.overview));
+  if (batch.xdmf) io::write_xdmf_series(entries, staging.add(*batch.xdmf));
+  if (batch.report) io::write_batch_report(entries, staging.add(*batch.report));
+  const Uninterrupted renaming;
+  staging.publish();
+  for (const auto& file : {batch.overview, batch.xdmf, batch.report}) {
+    if (file) context.console.inform(row(file == batch.overview ? "Overview" : "", file->string()));
+  }
+}
+
+ExitStatus run_batch(const io::Batch& batch, const std::vector<Task>& tasks,
+                     const RunContext& context) {
+  const Index count = std::ssize(batch.items);
+  Index failed = 0;
+  std::vector<io::BatchEntry> entries;
+  for (std::size_t i = 0; i < batch.items.size(); ++i) {
+    const io::BatchItem& item = batch.items[i];
+    context.console.inform("[" + count_text(item.index + 1) + "/" + count_text(count) + "] " +
+                           item.input + "\n");
+    try {
+      run_item(item, tasks[i], context);
+      entries.push_back({item.index, item.input, item.config.output.file, ""});
+    } catch (const Interrupted&) {
+      throw;
+    } catch (const std::runtime_error& failure) {
+      context.console.error(item.input + ": " + failure.what());
+      entries.push_back({item.index, item.input, std::nullopt, failure.what()});
+      ++failed;
+    }
+    context.console.inform("\n");
+  }
+  const std::string outcome = context.command.dry_run ? " planned, " : " done, ";
+  context.console.inform(row("Batch", count_text(count - failed) + " of " +
+                                          counted(count, "input") + outcome + count_text(failed) +
+                                          " failed"));
+  context.ranks.together([&] {
+    if (context.ranks.rank() == 0 && !context.command.dry_run) {
+      write_batch_files(batch, entries, context);
+    }
+  });
+  return failed == 0 ? exit_done : exit_failed;
+}
+
+ExitStatus run_config(const RunCommand& command, Runtime& runtime, Console& console) {
+  Ranks& ranks = runtime.ranks();
+  io::ConfigFile file;
+  io::Batch batch;
+  std::vector<Task> tasks;
+  ranks.together([&] {
+    file = io::load_config(command.config, command.settings, measurement_names());
+    batch = io::expand_batch(file);
+    check_same_inputs(batch, ranks);
+    tasks = agree_on_tasks(batch, command, ranks);
+  });
+  const io::ResourceConfig& wanted = file.config.resources;
+  runtime.start_kernels(wanted.threads);
+  const RunContext context{command, ranks, console, choose_resources(wanted, runtime, console)};
+  if (batch.is_batch()) return run_batch(batch, tasks, context);
+  run_item(batch.items.front(), tasks.front(), context);
+  return exit_done;
+}
+
+}  // namespace
+
+ExitStatus run(const RunCommand& command) {
+  Runtime runtime{Runtime::RanksOnly{}};
+  Console console(runtime.ranks().rank(), command.quiet);
+  try {
+    const StopOnSignals signals(&runtime);
+    return run_config(command, runtime, console);
+  } catch (const std::exception& failure) {
+    return console.fail(failure);
+  }
+}
+
+}  // namespace voxspan::app

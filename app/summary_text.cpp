@@ -1,0 +1,160 @@
+#include "app/summary_text.hpp"
+
+#include <algorithm>
+
+#include "app/text.hpp"
+#include "core/pipeline/runtime.hpp"
+#include "io/output/result_writer.hpp"
+
+namespace voxspan::app {
+namespace {
+
+/// With this share of the foreground in one component, the count says little about the objects.
+constexpr double dominant_share = 0.9;
+
+template <class T>
+T value_of(const Summary& summary, std::string_view name) {
+  const T* value = summary.find<T>(name);
+  return value == nullptr ? T{} : *value;
+}
+
+double largest_share(const Summary& summary) {
+  const auto foreground = value_of<Index>(summary, "foreground_voxels");
+  return static_cast<double>(value_of<Index>(summary, "largest_voxels")) /
+         static_cast<double>(std::max<Index>(foreground, 1));
+}
+
+std::string voxel_size_text(const Calibration& calibration, const std::string& source) {
+  if (source.empty()) return "not stated, so sizes are in voxels (input.voxel_size sets it)";
+  std::vector<std::string> lengths;
+  for (const double length : calibration.voxel_size) lengths.push_back(number_text(length));
+  return joined(lengths, " x ") + " " + calibration.unit + " (from " + source + ")";
+}
+
+std::string foreground_text(const Analysis& analysis, const Summary& summary) {
+  std::string text = count_text(value_of<Index>(summary, "foreground_voxels")) + " of " +
+                     counted(value_of<Index>(summary, "sample_voxels"), "voxel") + ", fraction " +
+                     number_text(value_of<double>(summary, "foreground_fraction"), 8) +
+                     " (total porosity)";
+  text = row("Foreground", text);
+  if (const auto* threshold = summary.find<double>("threshold")) {
+    const bool above = analysis.foreground.otsu == OtsuSide::above;
+    text += row("Threshold", (above ? "above " : "up to ") + number_text(*threshold) + " (Otsu)");
+  }
+  return text;
+}
+
+std::string components_text(const Analysis& analysis, const Summary& summary) {
+  const auto kept = value_of<Index>(summary, "components");
+  const auto found = value_of<Index>(summary, "components_before_filter");
+  std::string text = std::to_string(kept);
+  if (kept != found) text += " kept of " + std::to_string(found);
+  text += " at connectivity " + std::to_string(static_cast<int>(analysis.labeling.connectivity));
+  if (analysis.labeling.by_value) text += ", by value";
+  if (found > 0) {
+    text += "; the largest has " + counted(value_of<Index>(summary, "largest_voxels"), "voxel");
+  }
+  return row("Components", text);
+}
+
+std::string percolation_text(const Summary& summary) {
+  std::vector<std::string> axes;
+  for (const char letter : axis_letters) {
+    const std::string axis(1, letter);
+    if (!value_of<bool>(summary, "percolates_" + axis)) continue;
+    axes.push_back(axis + " " +
+                   number_text(value_of<double>(summary, "percolating_fraction_" + axis)));
+  }
+  const std::string enclosed = number_text(value_of<double>(summary, "enclosed_fraction"));
+  return row("Percolating",
+             axes.empty() ? "along no axis" : joined(axes) + " (connected porosity)") +
+         row("Enclosed", enclosed + " (closed porosity)");
+}
+
+std::string notes_text(const Analysis& analysis, const Summary& summary) {
+  std::string text;
+  const Foreground& rule = analysis.foreground;
+  const auto foreground = value_of<Index>(summary, "foreground_voxels");
+  if (foreground == 0) text += row("Note", "No voxel is foreground. Check `foreground`.");
+  if (largest_share(summary) >= dominant_share) {
+    text += row("Note", "One component holds " + percent_text(largest_share(summary)) +
+                            " of the foreground. Touching objects count as one.");
+  }
+  const bool drops_zero =
+      !rule.has_conditions() || std::count(rule.not_equals.begin(), rule.not_equals.end(), 0) > 0;
+  if (analysis.labeling.by_value && drops_zero &&
+      foreground < value_of<Index>(summary, "sample_voxels")) {
+    text += row("Note", "Value 0 was left out as background. `foreground: all` labels it too.");
+  }
+  return text;
+}
+
+std::string slabs_text(const Plan& plan) {
+  Index deepest = 0;
+  Index most = 0;
+  for (const Range& slab : plan.slabs) deepest = std::max(deepest, slab.size());
+  for (const Range& own : plan.rank_slabs) most = std::max(most, own.size());
+  std::string text = counted(std::ssize(plan.slabs), "slab") + " of up to " +
+                     counted(deepest, "plane") + ", at most " + count_text(most) + " on a rank";
+  if (plan.resumed_slabs > 0) text += "; " + count_text(plan.resumed_slabs) + " in the checkpoint";
+  return row("Slabs", text);
+}
+
+}  // namespace
+
+std::string input_text(const io::Config& config, const Inputs& inputs) {
+  const io::OpenedVolume& volume = inputs.volume;
+  const VolumeInfo& info = volume.source->info();
+  const std::string dataset = volume.dataset.empty() ? "" : ", dataset " + volume.dataset;
+  std::string shape = shape_text(info.shape) + " (z, y, x) " + std::string(name_of(info.type));
+  if (info.shape != volume.uncropped_shape) {
+    shape += ", a region of " + shape_text(volume.uncropped_shape);
+  }
+  const std::string axes_source =
+      volume.axes_source == "default" ? "the default" : "from " + volume.axes_source;
+  return row("Input", config.input.volume.file.string() + " (" + volume.format + ")" + dataset) +
+         row("Volume", shape + "; axes stored as " + volume.axes + " (" + axes_source + ")") +
+         row("Voxel size",
+             voxel_size_text(inputs.job.analysis.calibration, inputs.voxel_size_source));
+}
+
+std::string findings_text(const Analysis& analysis, const Summary& summary) {
+  std::string text = foreground_text(analysis, summary) + components_text(analysis, summary) +
+                     percolation_text(summary);
+  if (const auto* surface = summary.find<double>("specific_surface_area")) {
+    text += row("Surface", number_text(*surface) + " per " + analysis.calibration.unit +
+                               " (specific surface area)");
+  }
+  return text + notes_text(analysis, summary);
+}
+
+std::string plan_text(const io::Config& config, const Job& job, const Plan& plan) {
+  const Resources& resources = job.resources;
+  std::string budget = describe_bytes(resources.memory) + " for each rank";
+  if (resources.device_memory != SIZE_MAX) {
+    budget += ", and " + describe_bytes(resources.device_memory) + " on its GPU";
+  }
+  const io::DiskEstimate disk = io::estimate_disk_use(config.output, job.volume->info().shape);
+  const auto ranks = static_cast<int>(plan.rank_slabs.size());
+  return row("Workers", workers_text(ranks, resources.threads)) + slabs_text(plan) +
+         row("Memory",
+             budget + "; the smallest workable budget is " + describe_bytes(plan.smallest_budget)) +
+         row("", "up to " + describe_bytes(plan.slab_bytes) + " for a slab, " +
+                     describe_bytes(plan.io_bytes) + " for reading and writing, " +
+                     describe_bytes(plan.spare_bytes) + " for the table and kept spans") +
+         row("Disk", "about " + describe_bytes(disk.typical_bytes) + " and at most " +
+                         describe_bytes(disk.most_bytes) + ", without the table; " +
+                         describe_bytes(disk.available_bytes) + " free");
+}
+
+std::string workers_text(int ranks, int threads) {
+  return counted(ranks, "rank") + " x " + counted(threads, "thread") + ", " + platform().backend;
+}
+
+std::string outputs_text(const io::OutputSpec& output) {
+  std::string text;
+  for (const auto& file : output.files()) text += row(text.empty() ? "Output" : "", file.string());
+  return text;
+}
+
+}  // namespace voxspan::app

@@ -1,0 +1,116 @@
+#include "app/survey.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "app/inputs.hpp"
+#include "core/base/error.hpp"
+#include "io/checkpoint/checkpoint.hpp"
+#include "io/output/staging.hpp"
+
+namespace voxspan::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The same under every name and link.
+using FileId = std::pair<dev_t, ino_t>;
+
+std::optional<FileId> id_of(const fs::path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return FileId{status.st_dev, status.st_ino};
+}
+
+bool is_there(const fs::path& path) { return id_of(path).has_value(); }
+
+std::vector<fs::path> batch_files(const io::Batch& batch) {
+  std::vector<fs::path> files;
+  for (const auto& file : {batch.overview, batch.xdmf, batch.report}) {
+    if (file) files.push_back(*file);
+  }
+  return files;
+}
+
+std::map<FileId, fs::path> existing_outputs(const io::Batch& batch) {
+  std::map<FileId, fs::path> existing;
+  const auto note = [&](const std::vector<fs::path>& files) {
+    for (const fs::path& file : files) {
+      if (const auto id = id_of(file)) existing.emplace(*id, file);
+    }
+  };
+  note(batch_files(batch));
+  for (const io::BatchItem& item : batch.items) note(item.config.output.files());
+  return existing;
+}
+
+/// In a batch, an input that does not open is reported in its turn.
+std::optional<Inputs> try_to_open(const io::BatchItem& item, const io::Batch& batch) {
+  if (item.problem) return std::nullopt;
+  try {
+    return open_inputs(item.config);
+  } catch (const InputError&) {
+    if (!batch.is_batch()) throw;
+    return std::nullopt;
+  }
+}
+
+/// The config names only some of the files: slices, link targets and virtual sources count too.
+void protect(const Inputs& inputs, const std::map<FileId, fs::path>& outputs) {
+  for (const fs::path& file : inputs.files) {
+    const auto id = id_of(file);
+    if (!id || !outputs.contains(*id)) continue;
+    throw InputError("the output " + outputs.at(*id).string() +
+                     " is part of an input, which is never overwritten. Choose another name");
+  }
+}
+
+Task task_on_resume(const io::Config& config, const Inputs& inputs, bool overwrite) {
+  const fs::path& result = config.output.file;
+  const io::JobIdentity now = identity_of(config, inputs);
+  if (const auto finished = io::identity_of_result(result)) {
+    const auto change = io::change_between(*finished, now);
+    const auto files = config.output.files();
+    if (!change) return std::all_of(files.begin(), files.end(), is_there) ? Task::skip : Task::redo;
+    if (!overwrite) {
+      throw InputError("cannot resume: " + *change + " since " + result.string() +
+                       " was written. Add --overwrite to compute it again");
+    }
+  }
+  const auto begun = io::identity_of_checkpoint(result);
+  if (const auto change = begun ? io::change_between(*begun, now) : std::nullopt) {
+    throw InputError("cannot resume: " + *change + " since " +
+                     io::checkpoint_folder(result).string() +
+                     " was written. Leave out --resume to start afresh");
+  }
+  return Task::compute;
+}
+
+}  // namespace
+
+std::vector<Task> survey(const io::Batch& batch, const RunCommand& command) {
+  const auto outputs = existing_outputs(batch);
+  std::vector<Task> tasks;
+  for (const io::BatchItem& item : batch.items) {
+    Task task = Task::compute;
+    const bool has_history = !outputs.empty() || command.resume;
+    const auto inputs = has_history ? try_to_open(item, batch) : std::nullopt;
+    if (inputs) protect(*inputs, outputs);
+    if (inputs && command.resume) task = task_on_resume(item.config, *inputs, command.overwrite);
+    tasks.push_back(task);
+    const bool will_fail = has_history && !inputs;
+    if (task == Task::skip || will_fail) continue;
+    for (const fs::path& file : item.config.output.files()) {
+      io::check_writable(file, command.overwrite || task == Task::redo);
+    }
+  }
+  for (const fs::path& file : batch_files(batch)) {
+    io::check_writable(file, command.overwrite || command.resume);
+  }
+  return tasks;
+}
+
+}  // namespace voxspan::app

@@ -1,0 +1,63 @@
+#include <filesystem>
+
+#include "app/commands.hpp"
+#include "app/signals.hpp"
+#include "app/text.hpp"
+#include "core/base/error.hpp"
+#include "core/base/instruction_set.hpp"
+#include "core/base/version.hpp"
+#include "core/pipeline/machine.hpp"
+#include "core/pipeline/runtime.hpp"
+#include "io/hdf5/file.hpp"
+#include "io/input/inspect.hpp"
+#include "io/input/open_volume.hpp"
+#include "io/output/result_writer.hpp"
+#include "io/output/staging.hpp"
+#include "io/report/report.hpp"
+#include "io/synthetic/generate.hpp"
+
+namespace voxspan::app {
+
+namespace fs = std::filesystem;
+
+void inspect(const InspectCommand& command) {
+  Console(0, false).print(io::inspect(command.file, command.dataset, threads_when_alone()));
+}
+
+void generate(const GenerateCommand& command) {
+  const StopOnSignals signals(nullptr);
+  Console console(0, command.quiet);
+  io::generate({command.kind, command.file, command.shape, command.seed, command.overwrite,
+                threads_when_alone(),
+                [&](Index done, Index total) { console.progress("generate", done, total); }});
+  console.inform("Wrote " + command.file + ": /volume, " + shape_text(command.shape) + "\n");
+}
+
+void report(const ReportCommand& command) {
+  const fs::path page = command.page.empty() ? fs::path(command.result).replace_extension(".html")
+                                             : fs::path(command.page);
+  // A page can be made again, so it is replaced without asking. Nothing else is.
+  std::error_code ignored;
+  const bool is_page = page.extension() == ".html" || page.extension() == ".htm";
+  if (fs::exists(page, ignored) && (!is_page || fs::equivalent(page, command.result, ignored))) {
+    throw InputError(page.string() + " exists and is no HTML page. Give another name with -o");
+  }
+  const StopOnSignals signals(nullptr);
+  io::Staging staging(true);
+  io::write_report(command.result, staging.add(page), {threads_when_alone(), node_memory() / 2});
+  staging.publish();
+  Console(0, false).print("Wrote " + page.string() + "\n");
+}
+
+std::string version_text() {
+  const Platform built = platform();
+  const bool zstd = io::can_write(io::Compression::zstd);
+  return "voxspan " + std::string(project_version) + "\n" +
+         row("Kokkos", built.kokkos_version + ", back end " + built.backend) +
+         row("Vector code", name_of(instruction_set())) + row("MPI", built.mpi_version) +
+         row("HDF5", io::hdf5::library_version()) + row("Formats", joined(io::built_in_formats())) +
+         row("Filters", joined(io::built_in_filters())) +
+         row("Writes", zstd ? "gzip, zstd" : "gzip");
+}
+
+}  // namespace voxspan::app

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/ranks.hpp"
+#include "core/base/slab_store.hpp"
+#include "io/checkpoint/identity.hpp"
+
+namespace voxspan::io {
+
+/// RESULT.checkpoint
+std::filesystem::path checkpoint_folder(const std::filesystem::path& result);
+
+/// The job that the checkpoint of `result` belongs to. Nothing if there is none, or it is damaged.
+std::optional<JobIdentity> identity_of_checkpoint(const std::filesystem::path& result);
+
+/// Removes the checkpoint's files, and then its folder if that holds nothing else.
+void remove_checkpoint(const std::filesystem::path& result);
+
+/// A folder with the file `job`, which holds the JobIdentity, and a file for each slab. A slab's
+/// name starts with a digest of the identity, so no job ever loads another's.
+class Checkpoint final : public SlabStore {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  /// Creates nothing until the first slab is saved, which is wanted from `save_from` on.
+  Checkpoint(std::filesystem::path result, JobIdentity identity, Clock::time_point save_from);
+
+  /// Collective. Takes over the slabs of an earlier run of the same job, if there are any.
+  void resume(Ranks& ranks);
+
+  [[nodiscard]] std::vector<Range> finished() const override { return finished_; }
+  [[nodiscard]] std::optional<Bytes> load(std::string_view stage, Range planes) const override;
+  [[nodiscard]] bool wants_slabs() const override { return Clock::now() >= save_from_; }
+  void save(std::string_view stage, Range planes, ByteSpan slab) override;
+
+ private:
+  [[nodiscard]] std::string prefix() const;
+  [[nodiscard]] std::filesystem::path slab_file(std::string_view stage, Range planes) const;
+  [[nodiscard]] std::vector<Range> list_slabs() const;
+
+  std::filesystem::path result_;
+  JobIdentity identity_;
+  Clock::time_point save_from_;
+  std::vector<Range> finished_;
+  bool identity_saved_ = false;
+};
+
+}  // namespace voxspan::io
