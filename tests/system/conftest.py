@@ -7,6 +7,7 @@ line, up to the number of ranks (default "mpiexec -n").
 import os
 import shlex
 import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,6 +30,10 @@ ENVIRONMENT = {
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     "OMP_WAIT_POLICY": "passive",
 }
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "gpu: a representative subset, for short runs on a GPU")
 
 
 def merged(base, changes):
@@ -59,6 +64,21 @@ class Voxspan:
             file.create_dataset(dataset, data=data, **storage).attrs.update(attrs or {})
         return path
 
+    def write_uniform(self, shape, value=1, name="in.h5"):
+        """A volume of any size in a tiny file: none of its chunks is written."""
+        chunks = tuple(min(length, most) for length, most in zip(shape, (8, 256, 256), strict=True))
+        storage = {"shape": shape, "dtype": "u1", "chunks": chunks, "compression": "gzip"}
+        return self.write_volume(None, name, fillvalue=value, **storage)
+
+    def damage_last_chunk(self, name="in.h5"):
+        """Spoils the bytes of one compressed chunk, which only the last rank reads."""
+        with self.open(name) as file:
+            dataset = file["volume"].id
+            chunk = dataset.get_chunk_info(dataset.get_num_chunks() - 1)
+        with (self.folder / name).open("r+b") as file:
+            file.seek(chunk.byte_offset + 2)
+            file.write(b"\xff" * (chunk.size - 2))
+
     def write_config(self, config=None, name="job.yaml"):
         """Writes the smallest config with `config` laid over it, or else text or bytes as given."""
         if not isinstance(config, str | bytes):
@@ -86,6 +106,15 @@ class Voxspan:
             raise
         assert status in (None, process.returncode), f"exit {process.returncode}: {stderr}"
         return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+    @staticmethod
+    def wait_until(condition, process):
+        """Waits for something that a started command must do before it ends."""
+        deadline = time.monotonic() + HANG_SECONDS
+        while not condition():
+            assert process.poll() is None, process.stderr.read()
+            assert time.monotonic() < deadline
+            time.sleep(0.002)
 
     def call(self, *arguments, status=0, **options):
         """Runs any command to its end."""
@@ -147,6 +176,13 @@ class Voxspan:
 @pytest.fixture
 def voxspan(tmp_path):
     return Voxspan(tmp_path)
+
+
+@pytest.fixture
+def plain_cpu_build(voxspan):
+    """Skips a test that limits or measures memory, of which CUDA and sanitizers take much."""
+    if os.environ.get("VOXSPAN_SANITIZED") or "Cuda" in voxspan.call("--version").stdout:
+        pytest.skip("needs a CPU build without sanitizers")
 
 
 @pytest.fixture
