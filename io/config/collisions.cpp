@@ -1,0 +1,118 @@
+#include "io/config/collisions.hpp"
+
+#include <sys/stat.h>
+
+#include <map>
+#include <optional>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "core/base/error.hpp"
+#include "io/input/open_volume.hpp"
+
+namespace voxspan::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The same for all the names of a file that exists.
+std::optional<std::string> inode_of(const fs::path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return std::to_string(status.st_dev) + ":" + std::to_string(status.st_ino);
+}
+
+/// Where a file that does not exist yet would be created.
+fs::path place_of(fs::path path) {
+  constexpr int max_links = 40;
+  std::error_code error;
+  for (int link = 0; link < max_links && fs::is_symlink(path, error); ++link) {
+    path = path.parent_path() / fs::read_symlink(path, error);
+  }
+  const fs::path place = fs::weakly_canonical(path, error);
+  return error ? path : place;
+}
+
+class Outputs {
+ public:
+  /// `input` is empty unless the output belongs to one input of a batch.
+  void add(const fs::path& path, const std::string& key, const std::string& input) {
+    if (path.empty()) return;
+    const std::optional<std::string> inode = inode_of(path);
+    any_exists_ = any_exists_ || inode;
+    const Output output{path, key, input};
+    const auto [other, is_new] = outputs_.emplace(inode ? *inode : place_of(path).string(), output);
+    if (is_new) return;
+    throw InputError("outputs collide: " + other->second.describe() + " and " + output.describe() +
+                     " are both " + path.string() +
+                     (other->second.key == key
+                          ? "; tell them apart with {name}, {parent} or {index}"
+                          : "; give each its own name"));
+  }
+
+  void protect(const fs::path& path, const std::string& role) const {
+    const std::optional<std::string> inode = inode_of(path);
+    const auto output = outputs_.find(inode ? *inode : place_of(path).string());
+    if (output == outputs_.end()) return;
+    throw InputError(output->second.describe() + ", " + output->second.path.string() +
+                     ", would overwrite " + role + " " + path.string() + "; write it elsewhere");
+  }
+
+  [[nodiscard]] bool any_exists() const { return any_exists_; }
+
+ private:
+  struct Output {
+    fs::path path;
+    std::string key;
+    std::string input;
+
+    [[nodiscard]] std::string describe() const {
+      return "output." + key + (input.empty() ? "" : " of " + input);
+    }
+  };
+
+  std::map<std::string, Output> outputs_;
+  bool any_exists_ = false;
+};
+
+/// Slices, link targets and virtual sources.
+std::vector<fs::path> parts_of(const VolumeSpec& spec) {
+  try {
+    return open_volume(spec).files;
+  } catch (const std::runtime_error&) {
+    return {};  // its own job reports this, and writes nothing
+  }
+}
+
+}  // namespace
+
+void refuse_collisions(const Batch& batch, const fs::path& config_file) {
+  Outputs outputs;
+  outputs.add(batch.overview.value_or(""), "overview", "");
+  outputs.add(batch.xdmf.value_or(""), "xdmf of the whole batch", "");
+  outputs.add(batch.report.value_or(""), "report of the whole batch", "");
+  for (const BatchItem& item : batch.items) {
+    const OutputSpec& output = item.config.output;
+    const std::string input = batch.is_batch() ? item.input : "";
+    outputs.add(output.file, "file", input);
+    outputs.add(output.mask_file, "mask_file", input);
+    outputs.add(output.csv, "csv", input);
+    outputs.add(output.xdmf_file(), "xdmf", input);
+    outputs.add(output.report, "report", input);
+  }
+
+  if (!config_file.empty()) outputs.protect(config_file, "the config");
+  std::set<std::pair<fs::path, std::string>> checked;
+  for (const BatchItem& item : batch.items) {
+    for (const VolumeSpec* volume : volumes_of(item.config)) {
+      if (!checked.emplace(volume->file, volume->dataset).second) continue;
+      outputs.protect(volume->file, "the input");
+      if (!outputs.any_exists()) continue;
+      for (const fs::path& part : parts_of(*volume)) outputs.protect(part, "a part of the input,");
+    }
+  }
+}
+
+}  // namespace voxspan::io

@@ -1,0 +1,45 @@
+#include "io/config/document.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/error.hpp"
+#include "io/config/utf8.hpp"
+
+namespace voxspan::io::yaml {
+
+const Value* Value::find(std::string_view name) const {
+  const auto entry = std::ranges::find(children, name, &Value::key);
+  return entry == children.end() ? nullptr : &*entry;
+}
+
+Value* Value::find(std::string_view name) {
+  const auto entry = std::ranges::find(children, name, &Value::key);
+  return entry == children.end() ? nullptr : &*entry;
+}
+
+void Value::refuse(const std::string& complaint) const {
+  refuse_at(*source, line, (path.empty() ? "the config" : path) + " " + complaint);
+}
+
+void refuse_at(const Source& source, int line, const std::string& message) {
+  const std::string place = source.has_lines ? ", line " + std::to_string(line) : "";
+  throw InputError(source.name + place + ": " + message);
+}
+
+std::string quote(std::string_view text) {
+  std::string shown = shortened(text, 80);
+  std::ranges::replace_if(
+      shown, [](unsigned char letter) { return letter < ' '; }, '?');
+  return "'" + shown + "'";
+}
+
+void name_values(Value& root) {
+  for (Value& child : root.children) {
+    const bool joined = !root.path.empty() && root.kind == Value::Kind::map;
+    child.path = root.path + (joined ? "." : "") + child.key;
+    name_values(child);
+  }
+}
+
+}  // namespace voxspan::io::yaml

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace voxspan::io::yaml {
+
+/// Limits on a config; docs/config.md states them. The last two count each use of an alias anew.
+inline constexpr std::size_t max_file_bytes = std::size_t{1} << 20;
+inline constexpr std::size_t max_depth = 16;
+inline constexpr std::size_t max_values = 100'000;
+inline constexpr std::size_t max_text_bytes = std::size_t{4} << 20;
+
+/// Where some YAML came from: a file, or one `--set`.
+struct Source {
+  std::string name;
+  /// What relative paths are relative to.
+  std::filesystem::path folder;
+  bool has_lines = true;
+};
+
+/// A node of YAML that knows where it stands. Scalars stay text until a key says what they are,
+/// so `y` is an axis in one place and 007 a file name in another.
+struct Value {
+  /// `blank` is a key with nothing after it, `null` one that says ~ or null.
+  enum class Kind : std::uint8_t { blank, null, scalar, list, map };
+
+  Kind kind = Kind::blank;
+  std::string text;
+  /// The elements of a list, or the entries of a map.
+  std::vector<Value> children;
+  /// Its key, if it is an entry of a map.
+  std::string key;
+  /// "labeling.connectivity"; set by `name_values`.
+  std::string path;
+  std::shared_ptr<const Source> source;
+  int line = 1;
+
+  [[nodiscard]] const Value* find(std::string_view name) const;
+  [[nodiscard]] Value* find(std::string_view name);
+  [[nodiscard]] bool is_empty() const { return kind == Kind::blank || kind == Kind::null; }
+
+  /// Throws InputError: "FILE, line N: PATH COMPLAINT".
+  [[noreturn]] void refuse(const std::string& complaint) const;
+};
+
+/// Throws InputError: "FILE, line N: MESSAGE".
+[[noreturn]] void refuse_at(const Source& source, int line, const std::string& message);
+
+/// Quoted for a message: cut short, and without control characters.
+std::string quote(std::string_view text);
+
+/// Resolves aliases and merge keys. Throws InputError on bad YAML, a repeated key or a limit.
+Value parse_document(const std::string& text, const Source& source);
+
+/// Fills in every `path` below the root.
+void name_values(Value& root);
+
+}  // namespace voxspan::io::yaml

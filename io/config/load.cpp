@@ -1,0 +1,117 @@
+#include "io/config/load.hpp"
+
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+#include <utility>
+
+#include "core/base/error.hpp"
+#include "io/config/read_sections.hpp"
+
+namespace voxspan::io {
+namespace {
+
+namespace fs = std::filesystem;
+using yaml::Value;
+
+std::string read_text(const fs::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  std::string text(yaml::max_file_bytes + 1, '\0');
+  stream.read(text.data(), static_cast<std::streamsize>(text.size()));
+  if (stream.fail() && !stream.eof()) {
+    throw InputError("cannot read the config " + file.string() + ": " +
+                     std::generic_category().message(errno));
+  }
+  text.resize(static_cast<std::size_t>(stream.gcount()));
+
+  for (const std::string_view magic : {"\x89HDF", "\x93NUMPY", "II*", "II+", "MATLAB 7.3"}) {
+    if (text.starts_with(magic)) {
+      throw InputError(file.string() + " is a volume, not a config; `voxspan inspect " +
+                       file.string() + "` prints a config to start from");
+    }
+  }
+  if (text.size() > yaml::max_file_bytes) {
+    throw InputError(file.string() + " is too large: the limit for a config is " +
+                     std::to_string(yaml::max_file_bytes >> 20) + " MiB");
+  }
+  return text;
+}
+
+/// A config from a pipe has no folder of its own.
+fs::path folder_of(const fs::path& file) {
+  const bool piped = !fs::is_regular_file(file) || file == "/dev/stdin";
+  return piped ? fs::current_path() : fs::canonical(fs::absolute(file).parent_path());
+}
+
+void apply_setting(const std::string& setting, Value& root) {
+  const yaml::Source source{"--set " + yaml::quote(setting), fs::current_path(), false};
+  const std::size_t equals = setting.find('=');
+  if (equals == std::string::npos || equals + 1 == setting.size()) {
+    yaml::refuse_at(source, 0, "expected KEY=VALUE, as in labeling.connectivity=26");
+  }
+  Value value = yaml::parse_document(setting.substr(equals + 1), source);
+  if (value.kind == Value::Kind::blank) yaml::refuse_at(source, 0, "the value is missing");
+
+  Value* place = &root;
+  for (std::size_t begin = 0, depth = 0; begin <= equals; ++depth) {
+    const std::size_t end = std::min(setting.find('.', begin), equals);
+    const std::string key = setting.substr(begin, end - begin);
+    if (depth == yaml::max_depth) yaml::refuse_at(source, 0, "the key is nested too deeply");
+    if (place->kind != Value::Kind::map) {
+      place->kind = Value::Kind::map;
+      place->text.clear();
+      place->children.clear();
+    }
+    if (place->find(key) == nullptr) {
+      Value& entry = place->children.emplace_back();
+      entry.key = key;
+      entry.source = value.source;
+    }
+    place = place->find(key);
+    begin = end + 1;
+  }
+  value.key = place->key;
+  *place = std::move(value);
+}
+
+ConfigFile read_config(Value root, const yaml::Names& measurements) {
+  yaml::name_values(root);
+  const yaml::Section top(&root, yaml::keys::config());
+  ConfigFile file;
+  yaml::read_volumes(top, file);
+  yaml::read_analysis(top, measurements, file.config);
+  yaml::read_output(top, file);
+
+  if (file.config.input.volume.file.empty() && file.files.empty()) {
+    throw InputError(root.source->name + ": input.file is missing; name the volume to analyse");
+  }
+  OutputSpec& output = file.config.output;
+  if (output.file.empty()) {
+    throw InputError(root.source->name + ": output.file is missing; name the result to write");
+  }
+  if (file.is_batch() && output.overview.empty()) {
+    output.overview = root.source->folder / "overview.csv";
+  }
+  return file;
+}
+
+}  // namespace
+
+ConfigFile load_config(const fs::path& file, const std::vector<std::string>& settings,
+                       const std::vector<std::string>& measurements) {
+  const std::string text = read_text(file);
+  Value root = yaml::parse_document(text, {file.string(), folder_of(file)});
+  if (!root.is_empty() && root.kind != Value::Kind::map) {
+    yaml::refuse_type(root, "a map with the keys input and output");
+  }
+  for (const std::string& setting : settings) apply_setting(setting, root);
+  ConfigFile loaded = read_config(std::move(root), {measurements.begin(), measurements.end()});
+  loaded.path = fs::absolute(file);
+  return loaded;
+}
+
+Config parse_resolved_yaml(const std::string& text) {
+  return read_config(yaml::parse_document(text, {"the stored config", "/", false}), {}).config;
+}
+
+}  // namespace voxspan::io

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "io/config/config.hpp"
+#include "io/config/section.hpp"
+
+/// Each reads some top-level keys into `file`, and may look at what those above it have read.
+namespace voxspan::io::yaml {
+
+/// `input` and `fields`.
+void read_volumes(const Section& top, ConfigFile& file);
+
+/// `labeling`, `foreground`, `filter` and `measure`. With no `measurements`, any name will do.
+void read_analysis(const Section& top, const Names& measurements, Config& config);
+
+/// `output` and `resources`.
+void read_output(const Section& top, ConfigFile& file);
+
+}  // namespace voxspan::io::yaml
