@@ -7,7 +7,7 @@
 
 namespace voxspan::io {
 
-/// Writes the result's table of components, in a few MiB for each worker.
+/// Writes the result's table of components, in a few MiB of memory.
 void write_csv(const std::filesystem::path& result, const std::filesystem::path& destination,
                int workers);
 

@@ -7,8 +7,9 @@
 
 namespace voxspan::io {
 
-/// Describes `result` for ParaView and VisIt. The description will lie beside the result, and
-/// refers to it by the file name of `final_result`, so `result` may still have a temporary name.
+/// Describes `result` for ParaView and VisIt, and adds to it the points that they need. The
+/// description will lie beside the result, and refers to it by the file name of `final_result`, so
+/// `result` may still have a temporary name.
 void write_xdmf(const std::filesystem::path& result, const std::filesystem::path& final_result,
                 const std::filesystem::path& destination);
 

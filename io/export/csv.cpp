@@ -1,0 +1,154 @@
+#include "io/export/csv.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <map>
+
+#include "core/base/workers.hpp"
+#include "io/export/result_file.hpp"
+#include "io/export/text_file.hpp"
+
+namespace voxspan::io {
+namespace {
+
+/// A number of at most 24 characters, and a separator.
+constexpr std::size_t widest_cell = 32;
+
+char* put_word(char* out, std::string_view word) { return std::ranges::copy(word, out).out; }
+
+/// In the spellings that both pandas and R read.
+char* put(char* out, bool flag) { return put_word(out, flag ? "True" : "False"); }
+
+char* put(char* out, double value) {
+  if (std::isnan(value)) return put_word(out, "NaN");
+  if (std::isinf(value)) return put_word(out, value < 0 ? "-Inf" : "Inf");
+  char* const end = std::to_chars(out, out + widest_cell, value).ptr;
+  // A column of whole numbers must still read back as floats.
+  const bool whole = std::none_of(out, end, [](char sign) { return sign == '.' || sign == 'e'; });
+  return whole ? put_word(end, ".0") : end;
+}
+
+template <class Integer>
+char* put(char* out, Integer value) {
+  return std::to_chars(out, out + widest_cell, value).ptr;
+}
+
+template <class T>
+T load(const ColumnValues& column, Index row) {
+  T value;
+  std::memcpy(&value, &column.bytes[static_cast<std::size_t>(row) * sizeof value], sizeof value);
+  return value;
+}
+
+char* put_cell(char* out, const ColumnValues& column, Index row) {
+  switch (column.type) {
+    case DataType::int64:
+      return put(out, load<Index>(column, row));
+    case DataType::float64:
+      return put(out, load<double>(column, row));
+    case DataType::boolean:
+      return put(out, load<std::uint8_t>(column, row) != 0);
+    case DataType::uint64:
+      return put(out, load<std::uint64_t>(column, row));
+    default:
+      return is_float(column.type) ? put(out, static_cast<double>(column[row]))
+                                   : put(out, static_cast<Index>(column[row]));
+  }
+}
+
+void format_rows(std::span<const ColumnValues> columns, Range rows, Buffer<char>& text) {
+  text.resize(static_cast<std::size_t>(rows.size()) * columns.size() * widest_cell);
+  char* out = text.data();
+  for (Index row = rows.begin; row < rows.end; ++row) {
+    for (const ColumnValues& column : columns) {
+      out = put_cell(out, column, row);
+      *out++ = ',';
+    }
+    out[-1] = '\n';
+  }
+  text.resize(static_cast<std::size_t>(out - text.data()));
+}
+
+/// An apostrophe goes before whatever would start a formula. Some spreadsheets split at semicolons
+/// or tabs, so a cell may begin after those too.
+std::string text_cell(std::string_view text) {
+  std::string cell;
+  bool may_start_cell = true;
+  for (const char letter : text) {
+    const auto is_one_of = [&](std::string_view set) { return set.find(letter) != set.npos; };
+    if (may_start_cell && is_one_of("=+-@")) cell += '\'';
+    cell.append(letter == '"' ? 2 : 1, letter);
+    may_start_cell = is_one_of(",;\t\r\n") || (may_start_cell && is_one_of(" \""));
+  }
+  return text.find_first_of(",;\t\r\n\"") == text.npos ? cell : '"' + cell + '"';
+}
+
+/// Nothing for what is no scalar.
+std::optional<std::string> scalar_cell(const Attribute& attribute) {
+  const auto format = []<class T>(const T& value) -> std::optional<std::string> {
+    if constexpr (std::is_arithmetic_v<T>) {
+      std::array<char, widest_cell> digits{};
+      return std::string(digits.data(), put(digits.data(), value));
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      return text_cell(value);
+    }
+    return std::nullopt;
+  };
+  return std::visit(format, attribute.value);
+}
+
+}  // namespace
+
+void write_csv(const std::filesystem::path& result, const std::filesystem::path& destination,
+               int workers) {
+  const ResultFile file(result);
+  std::vector<std::string> datasets;
+  std::string header;
+  for (const ColumnInfo& column : file.columns()) {
+    datasets.push_back("components/" + column.name);
+    header += (header.empty() ? "" : ",") + text_cell(column.name);
+  }
+  TextFile csv(destination);
+  csv.write(header + "\n");
+  std::vector<Buffer<char>> parts(static_cast<std::size_t>(workers));
+  file.read_blocks(datasets, [&](Range rows, std::span<const ColumnValues> columns) {
+    run_tasks(workers, workers, [&](Index part, int /*worker*/) {
+      format_rows(columns, even_share(rows.size(), workers, part), parts[part]);
+    });
+    for (const Buffer<char>& part : parts) csv.write({part.data(), part.size()});
+  });
+  csv.close();
+}
+
+void write_overview(std::span<const BatchEntry> entries, const std::filesystem::path& destination) {
+  std::vector<std::string> header{"index", "input", "status"};
+  std::map<std::string, std::size_t> places;
+  std::vector<std::vector<std::string>> rows;
+  for (const BatchEntry& entry : entries) {
+    std::vector<std::string>& row = rows.emplace_back();
+    row = {std::to_string(entry.index), text_cell(entry.input), entry.result ? "ok" : "failed"};
+    if (!entry.result) continue;
+    const ResultFile file(*entry.result);
+    for (const Attribute& attribute : file.summary().attributes) {
+      const std::optional<std::string> cell = scalar_cell(attribute);
+      if (!cell) continue;
+      const auto [place, is_new] = places.emplace(attribute.name, header.size());
+      if (is_new) header.push_back(text_cell(attribute.name));
+      row.resize(header.size());
+      row[place->second] = *cell;
+    }
+  }
+  rows.insert(rows.begin(), header);
+
+  TextFile csv(destination);
+  for (std::vector<std::string>& row : rows) {
+    row.resize(header.size());
+    for (const std::string& cell : row) csv.write(cell + (&cell == &row.back() ? "\n" : ","));
+  }
+  csv.close();
+}
+
+}  // namespace voxspan::io

@@ -1,0 +1,140 @@
+#include "io/export/xdmf.hpp"
+
+#include "io/config/numbers.hpp"
+#include "io/export/markup.hpp"
+#include "io/export/text_file.hpp"
+#include "io/export/xdmf_points.hpp"
+
+namespace voxspan::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+Markup line(const char* name, MarkupAttributes attributes, const Markup& content = {}) {
+  return element(name, attributes, content) + "\n";
+}
+
+Markup block(const char* name, MarkupAttributes attributes, const Markup& lines) {
+  return line(name, attributes, "\n" + lines);
+}
+
+template <class T>
+std::string spaced(const PerAxis<T>& values, T added = 0) {
+  std::string text;
+  for (const T value : values) text += format_number(static_cast<Number>(value + added)) + " ";
+  text.pop_back();
+  return text;
+}
+
+const char* number_type(DataType type) {
+  if (is_float(type)) return "Float";
+  const bool has_sign = is_signed_integer(type);
+  if (size_of(type) == 1) return has_sign ? "Char" : "UChar";
+  // XDMF 2 has no unsigned 64-bit integers.
+  return has_sign || size_of(type) == 8 ? "Int" : "UInt";
+}
+
+/// The grids of one result, whose file the description calls `link`.
+class Grids {
+ public:
+  Grids(const fs::path& result, const fs::path& link) : result_(result), link_(link.string()) {}
+
+  [[nodiscard]] Markup describe() const { return volume() + points(); }
+
+ private:
+  [[nodiscard]] Markup data(const std::string& dataset, DataType type,
+                            const std::string& shape) const {
+    return element("DataItem",
+                   {{"Format", "HDF"},
+                    {"NumberType", number_type(type)},
+                    {"Precision", std::to_string(size_of(type))},
+                    {"Dimensions", shape}},
+                   link_ + ":/" + dataset);
+  }
+
+  static Markup attribute(const std::string& name, const char* centre, const Markup& values) {
+    return line("Attribute", {{"Name", name}, {"AttributeType", "Scalar"}, {"Center", centre}},
+                values);
+  }
+
+  /// Voxels are cells, so there is one node more along each axis. XDMF too counts z, y, x.
+  [[nodiscard]] Markup volume() const {
+    const GridPlacement grid(result_);
+    const auto triple = [](const PerAxis<double>& values) {
+      return line(
+          "DataItem",
+          {{"Format", "XML"}, {"NumberType", "Float"}, {"Precision", "8"}, {"Dimensions", "3"}},
+          spaced(values));
+    };
+    Markup lines = line("Topology", {{"TopologyType", "3DCoRectMesh"},
+                                     {"Dimensions", spaced(grid.shape, Index{1})}}) +
+                   block("Geometry", {{"GeometryType", "ORIGIN_DXDYDZ"}},
+                         triple(grid.corner) + triple(grid.voxel_size));
+    for (const char* name : {"labels", "mask"}) {
+      if (const std::optional<DataType> type = result_.type_of(name)) {
+        lines += attribute(name, "Cell", data(name, *type, spaced(grid.shape)));
+      }
+    }
+    return block("Grid", {{"Name", "volume"}, {"GridType", "Uniform"}}, lines);
+  }
+
+  [[nodiscard]] Markup points() const {
+    if (result_.components() == 0) return {};
+    const std::string count = std::to_string(result_.components());
+    Markup lines =
+        line(
+            "Topology",
+            {{"TopologyType", "Polyvertex"}, {"NumberOfElements", count}, {"NodesPerElement", "1"}},
+            data(xdmf_vertices, DataType::int64, count)) +
+        line("Geometry", {{"GeometryType", "XYZ"}},
+             data(xdmf_points, DataType::float64, count + " 3"));
+    for (const ColumnInfo& column : result_.columns()) {
+      const std::string dataset =
+          xdmf_reads(column) ? "components/" + column.name : xdmf_copy_of(column);
+      lines += attribute(column.name, "Node", data(dataset, xdmf_type_of(column.type), count));
+    }
+    return block("Grid", {{"Name", "components"}, {"GridType", "Uniform"}}, lines);
+  }
+
+  ResultFile result_;
+  std::string link_;
+};
+
+TextFile begin_document(const fs::path& destination) {
+  TextFile file(destination);
+  file.write("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Xdmf Version=\"2.0\">\n<Domain>\n");
+  return file;
+}
+
+void end_document(TextFile& file) {
+  file.write("</Domain>\n</Xdmf>\n");
+  file.close();
+}
+
+}  // namespace
+
+void write_xdmf(const fs::path& result, const fs::path& final_result, const fs::path& destination) {
+  add_xdmf_points(result);
+  TextFile file = begin_document(destination);
+  file.write(Grids(result, final_result.filename()).describe().source());
+  end_document(file);
+}
+
+void write_xdmf_series(std::span<const BatchEntry> entries, const fs::path& destination) {
+  TextFile file = begin_document(destination);
+  file.write("<Grid Name=\"batch\" GridType=\"Collection\" CollectionType=\"Temporal\">\n");
+  for (const BatchEntry& entry : entries) {
+    if (!entry.result) continue;
+    const Grids grids(*entry.result, fs::proximate(*entry.result, destination.parent_path()));
+    const Markup time = line("Time", {{"Value", std::to_string(entry.index)}});
+    file.write(
+        block("Grid",
+              {{"Name", "result"}, {"GridType", "Collection"}, {"CollectionType", "Spatial"}},
+              time + grids.describe())
+            .source());
+  }
+  file.write("</Grid>\n");
+  end_document(file);
+}
+
+}  // namespace voxspan::io

@@ -1,0 +1,111 @@
+#include "io/export/xdmf_points.hpp"
+
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "io/config/load.hpp"
+#include "io/hdf5/file.hpp"
+
+namespace voxspan::io {
+namespace {
+
+using hdf5::check;
+using hdf5::Handle;
+
+/// A new dataset with a row for each component, written from doubles block by block.
+class RowWriter {
+ public:
+  RowWriter(hid_t file, const std::string& name, DataType type, const std::vector<Index>& shape)
+      : action_("write " + name),
+        dataset_(H5Dcreate2(file, name.c_str(), hdf5::make_type(type), hdf5::make_space(shape),
+                            H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT),
+                 action_) {}
+
+  void write(Range rows, const std::vector<double>& values) {
+    const std::array<hsize_t, 2> start{static_cast<hsize_t>(rows.begin), 0};
+    const auto length = static_cast<hsize_t>(rows.size());
+    const std::array<hsize_t, 2> count{length, values.size() / length};
+    const Handle selection(H5Dget_space(dataset_), action_);
+    check(H5Sselect_hyperslab(selection, H5S_SELECT_SET, start.data(), nullptr, count.data(),
+                              nullptr),
+          action_);
+    check(H5Dwrite(dataset_, H5T_NATIVE_DOUBLE, hdf5::make_space(std::array{std::ssize(values)}),
+                   selection, H5P_DEFAULT, values.data()),
+          action_);
+  }
+
+  void close() { dataset_.close(action_); }
+
+ private:
+  std::string action_;
+  Handle dataset_;
+};
+
+void write_points(const ResultFile& result, hid_t file) {
+  const GridPlacement grid(result);
+  const Index count = result.components();
+  RowWriter points(file, xdmf_points, DataType::float64, {count, 3});
+  RowWriter vertices(file, xdmf_vertices, DataType::int64, {count});
+  std::vector<double> values;
+  const auto write_block = [&](Range rows, std::span<const ColumnValues> centroids) {
+    values.clear();
+    for (Index row = 0; row < rows.size(); ++row) {
+      for (const std::size_t axis : {2, 1, 0}) {
+        const auto length = static_cast<double>(grid.shape[axis]);
+        const auto centroid = static_cast<double>(centroids[axis][row]);
+        // A component that winds round an axis has no centroid on it, but viewers need a place.
+        const double place = std::isnan(centroid) ? length / 2 : std::fmod(centroid + 0.5, length);
+        values.push_back(grid.corner[axis] + place * grid.voxel_size[axis]);
+      }
+    }
+    points.write(rows, values);
+    values.resize(static_cast<std::size_t>(rows.size()));
+    std::iota(values.begin(), values.end(), static_cast<double>(rows.begin));
+    vertices.write(rows, values);
+  };
+  result.read_blocks({"components/centroid_z", "components/centroid_y", "components/centroid_x"},
+                     write_block);
+  points.close();
+  vertices.close();
+}
+
+void copy_column(const ResultFile& result, const ColumnInfo& column, hid_t file) {
+  RowWriter copy(file, xdmf_copy_of(column), xdmf_type_of(column.type), {result.components()});
+  std::vector<double> values;
+  const auto write_block = [&](Range rows, std::span<const ColumnValues> columns) {
+    values.resize(static_cast<std::size_t>(rows.size()));
+    for (Index row = 0; row < rows.size(); ++row)
+      values[row] = static_cast<double>(columns[0][row]);
+    copy.write(rows, values);
+  };
+  result.read_blocks({"components/" + column.name}, write_block);
+  copy.close();
+}
+
+}  // namespace
+
+GridPlacement::GridPlacement(const ResultFile& result)
+    : corner(parse_resolved_yaml(result.config_text()).input.origin),
+      voxel_size(result.get<PerAxis<double>>("voxel_size")),
+      shape(result.get<PerAxis<Index>>("shape")) {
+  const auto& begin = result.get<PerAxis<Index>>("region_begin");
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    corner[axis] += static_cast<double>(begin[axis]) * voxel_size[axis];
+  }
+}
+
+void add_xdmf_points(const std::filesystem::path& result) {
+  Handle file = hdf5::open_file(result, hdf5::Access::read_write);
+  {
+    const ResultFile table(result);
+    hdf5::create_group(file, "xdmf");
+    write_points(table, file);
+    for (const ColumnInfo& column : table.columns()) {
+      if (!xdmf_reads(column)) copy_column(table, column, file);
+    }
+  }
+  file.close("write " + result.string());
+}
+
+}  // namespace voxspan::io
