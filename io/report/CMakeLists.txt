@@ -1,0 +1,12 @@
+# The page carries its style sheet and script, so the program does too.
+file(READ report.css style_sheet)
+file(READ report.js script)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report.css report.js)
+configure_file(assets.hpp.in "${PROJECT_BINARY_DIR}/generated/io/report/assets.hpp" @ONLY)
+
+voxspan_library(
+  voxspan_report
+  SOURCES batch_report.cpp charts.cpp colours.cpp distributions.cpp headlines.cpp page.cpp png.cpp
+          provenance.cpp report.cpp slice.cpp slices_section.cpp tables.cpp
+  PUBLIC voxspan_base
+  PRIVATE voxspan_config voxspan_export voxspan_input ZLIB::ZLIB)

@@ -1,0 +1,118 @@
+#include <algorithm>
+
+#include "io/export/text.hpp"
+#include "io/report/page.hpp"
+#include "io/report/sections.hpp"
+
+namespace voxspan::io::report {
+namespace {
+
+constexpr std::size_t max_field_tiles = 12;
+
+template <class T>
+std::string times_text(const PerAxis<T>& lengths) {
+  return value_text(lengths[0]) + " × " + value_text(lengths[1]) + " × " + value_text(lengths[2]);
+}
+
+std::string volume_text(const ResultFile& result, Index voxels) {
+  const auto& size = result.get<PerAxis<double>>("voxel_size");
+  const auto& unit = result.get<std::string>("unit");
+  if (size == PerAxis<double>{1, 1, 1} && unit == "voxel") return counted(voxels, "voxel");
+  return number_text(static_cast<double>(voxels) * size[0] * size[1] * size[2], 4) + " " +
+         unit_text(unit + "^3");
+}
+
+Markup count_tile(const ResultFile& result) {
+  const Index found = result.get<Index>("components_before_filter");
+  const std::string kept =
+      found == result.components() ? "" : "kept of " + count_text(found) + ", ";
+  return tile("Components", count_text(result.components()),
+              kept + "at connectivity " + count_text(result.get<Index>("connectivity")));
+}
+
+Markup connected_tile(const ResultFile& result) {
+  double most = 0;
+  std::vector<std::string> axes;
+  for (const char letter : axis_letters) {
+    const double fraction = result.get<double>(std::string("percolating_fraction_") + letter);
+    if (fraction > most) axes.clear();
+    most = std::max(most, fraction);
+    if (fraction == most) axes.emplace_back(1, letter);
+  }
+  return tile("Connected porosity", percent_text(most),
+              most > 0 ? "percolating along " + joined(axes) : "nothing percolates");
+}
+
+Markup measured_tiles(const ResultFile& result, const Config& config) {
+  const Summary& summary = result.summary();
+  Markup tiles;
+  if (const auto* threshold = summary.find<double>("threshold")) {
+    const bool above = config.foreground.otsu == OtsuSide::above;
+    tiles += tile("Threshold", (above ? "> " : "≤ ") + value_text(*threshold), "by Otsu's method");
+  }
+  if (const auto* surface = summary.find<double>("specific_surface_area")) {
+    const std::string unit = unit_text(result.get<std::string>("unit"));
+    tiles += tile("Specific surface", number_text(*surface, 4) + " /" + unit,
+                  "interface area per sample volume");
+  }
+  for (std::size_t i = 0; i < std::min(config.fields.size(), max_field_tiles); ++i) {
+    const std::string& name = config.fields[i].name;
+    if (const auto* mean = summary.find<double>(name + "_mean")) {
+      tiles += tile(brief(name), value_text(*mean), "mean over the sample");
+    }
+  }
+  return tiles;
+}
+
+Markup remarks(const ResultFile& result) {
+  constexpr double dominant_share = 0.9;
+  const Index foreground = result.get<Index>("foreground_voxels");
+  if (foreground == 0) return note("No voxel is foreground. Compare the config with the slices.");
+  if (result.components() == 0) return note("The filter kept no component.");
+  const double share =
+      static_cast<double>(result.get<Index>("largest_voxels")) / static_cast<double>(foreground);
+  if (share < dominant_share) return {};
+  return note("One component holds " + percent_text(share) +
+              " of the foreground. Touching objects count as one.");
+}
+
+}  // namespace
+
+Markup subtitle(const ResultFile& result, const Config& config) {
+  const VolumeSpec& input = config.input.volume;
+  std::vector<std::string> parts;
+  if (!input.dataset.empty()) parts.push_back(brief(input.dataset));
+  if (input.select_t) parts.push_back("t = " + count_text(*input.select_t));
+  parts.push_back(times_text(result.get<PerAxis<Index>>("shape")) + " voxels (z, y, x)");
+  const auto& begin = result.get<PerAxis<Index>>("region_begin");
+  if (begin != PerAxis<Index>{}) {
+    parts.push_back(
+        "from (" +
+        joined({std::to_string(begin[0]), std::to_string(begin[1]), std::to_string(begin[2])}) +
+        ")");
+  }
+  const auto& size = result.get<PerAxis<double>>("voxel_size");
+  const auto& unit = result.get<std::string>("unit");
+  if (size != PerAxis<double>{1, 1, 1} || unit != "voxel") {
+    parts.push_back("voxel size " + times_text(size) + " " + unit_text(unit));
+  }
+  return joined(parts, " · ");
+}
+
+Markup headlines(const ResultFile& result, const Config& config) {
+  const Index largest = result.get<Index>("largest_voxels");
+  const Markup tiles =
+      count_tile(result) +
+      tile("Total porosity", percent_text(result.get<double>("foreground_fraction")),
+           "foreground: " + volume_text(result, result.get<Index>("foreground_voxels"))) +
+      connected_tile(result) +
+      tile("Closed porosity", percent_text(result.get<double>("enclosed_fraction")),
+           "in enclosed components") +
+      tile("Largest component", volume_text(result, largest),
+           "in a sample of " + volume_text(result, result.get<Index>("sample_voxels")));
+  const Markup measured = measured_tiles(result, config);
+  return box("tiles", tiles) + (measured.empty() ? measured : box("tiles", measured)) +
+         remarks(result);
+}
+
+}  // namespace voxspan::io::report

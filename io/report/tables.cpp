@@ -1,0 +1,121 @@
+#include <algorithm>
+#include <cmath>
+#include <queue>
+#include <utility>
+
+#include "io/config/numbers.hpp"
+#include "io/export/text.hpp"
+#include "io/report/page.hpp"
+#include "io/report/sections.hpp"
+
+namespace voxspan::io::report {
+namespace {
+
+constexpr std::size_t max_table_rows = 100;
+constexpr std::size_t max_table_columns = 100;
+
+/// The cells of a column, in the order of `rows`.
+std::vector<Number> cells_at(const ResultFile& result, const std::string& dataset,
+                             const std::vector<Index>& rows) {
+  std::vector<Index> ascending = rows;
+  std::sort(ascending.begin(), ascending.end());
+  const ColumnValues values = result.read_rows(dataset, ascending);
+  std::vector<Number> cells;
+  cells.reserve(rows.size());
+  for (const Index row : rows) {
+    cells.push_back(
+        values[std::lower_bound(ascending.begin(), ascending.end(), row) - ascending.begin()]);
+  }
+  return cells;
+}
+
+/// Labels and values are names, so they keep all their digits and get no separators.
+Markup id_cell(Number id, const Markup& suffix = {}) {
+  return number_cell(id, (std::isnan(id) ? value_text(id) : format_number(id)) + suffix);
+}
+
+Markup component_cell(const ColumnInfo& column, Number value, const LabelColours& colours) {
+  if (column.type == DataType::boolean) return number_cell(value, value != 0 ? "yes" : "no");
+  if (column.name == "value") return id_cell(value);
+  if (column.name != "label") return number_cell(value);
+  const std::string colour = "background:" + colours.css_of(static_cast<double>(value));
+  return id_cell(value, element("span", {{"class", "swatch"}, {"style", colour}}));
+}
+
+std::string selection_text(const std::vector<Index>& rows, Index total) {
+  return std::ssize(rows) == total
+             ? "All " + count_text(total)
+             : "The largest " + count_text(std::ssize(rows)) + " of " + count_text(total);
+}
+
+}  // namespace
+
+std::vector<Index> largest_rows(const ResultFile& result, const std::string& table) {
+  // Ordered so that the top is the first to go: the smallest, and of those the latest.
+  std::priority_queue<std::pair<Number, Index>> kept;
+  result.read_blocks({table + "/voxels"}, [&](Range rows, std::span<const ColumnValues> columns) {
+    for (Index row = 0; row < rows.size(); ++row) {
+      const std::pair candidate{-columns[0][row], rows.begin + row};
+      // HDF5 reads the rows of a lost part as zeros.
+      if (candidate.first == 0) result.refuse("/" + table + " has gaps; are its parts all there?");
+      if (kept.size() == max_table_rows && candidate > kept.top()) continue;
+      kept.push(candidate);
+      if (kept.size() > max_table_rows) kept.pop();
+    }
+  });
+  std::vector<Index> rows(kept.size());
+  for (auto row = rows.rbegin(); row != rows.rend(); ++row, kept.pop()) *row = kept.top().second;
+  return rows;
+}
+
+Markup components_section(const ResultFile& result, const std::vector<Index>& rows,
+                          const LabelColours& colours) {
+  if (rows.empty()) return {};
+  std::string remark = selection_text(rows, result.components());
+  std::vector<ColumnInfo> columns = result.columns();
+  if (columns.size() > max_table_columns) {
+    remark += ", with the first " + counted(max_table_columns, "column");
+    columns.resize(max_table_columns);
+  }
+  Markup headings;
+  std::vector<Markup> lines(rows.size());
+  for (const ColumnInfo& column : columns) {
+    headings += heading_cell(brief(column.name), column.unit, column.description);
+    const std::vector<Number> cells = cells_at(result, "components/" + column.name, rows);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      lines[i] += component_cell(column, cells[i], colours);
+    }
+  }
+  return section("Largest components", remark + ". Click a heading to sort them.",
+                 sortable_table(headings, lines));
+}
+
+Markup phases_section(const ResultFile& result) {
+  if (!result.type_of("phases/value")) return {};
+  const std::vector<Index> rows = largest_rows(result, "phases");
+  if (rows.empty()) return {};
+  Markup headings;
+  std::vector<Markup> lines(rows.size());
+  const auto add_column = [&](const std::string& name, const auto& make_cell) {
+    headings += heading_cell(name);
+    const std::vector<Number> cells = cells_at(result, "phases/" + name, rows);
+    for (std::size_t i = 0; i < rows.size(); ++i) lines[i] += make_cell(cells[i]);
+  };
+  const auto count_cell = [](Number count) { return number_cell(count); };
+  const auto percent_cell = [](Number share) {
+    return number_cell(share, percent_text(static_cast<double>(share)));
+  };
+  add_column("value", [](Number value) { return id_cell(value); });
+  add_column("components", count_cell);
+  add_column("voxels", count_cell);
+  add_column("fraction", percent_cell);
+  for (const char letter : axis_letters) {
+    add_column(std::string("percolating_fraction_") + letter, percent_cell);
+  }
+  return section("Phases",
+                 selection_text(rows, result.length_of("phases/value")) +
+                     " values, before any filter. Fractions are shares of the sample.",
+                 sortable_table(headings, lines));
+}
+
+}  // namespace voxspan::io::report
