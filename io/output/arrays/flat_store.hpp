@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+
+#include "io/output/arrays/array_store.hpp"
+#include "io/output/descriptor.hpp"
+
+namespace voxspan::io {
+
+/// Plain rows, one after another, from some offset in a file that exists.
+class FlatStore final : public ArrayStore {
+ public:
+  /// Messages call the file `target`.
+  FlatStore(const std::filesystem::path& file, std::filesystem::path target, Index offset,
+            Index row_bytes);
+
+  void put(Range rows, ByteSpan bytes, bool encoded) override;
+  void close() override;
+
+  /// Writes anywhere in the file, for what surrounds the rows.
+  void write_at(Index offset, ByteSpan bytes);
+
+ private:
+  std::filesystem::path target_;
+  Descriptor file_;
+  Index offset_;
+  Index row_bytes_;
+};
+
+}  // namespace voxspan::io

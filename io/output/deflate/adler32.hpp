@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/base/bytes.hpp"
+
+namespace voxspan::io::deflate {
+
+/// The checksum that ends a zlib stream. zlib's own would take longer than the encoding.
+std::uint32_t adler32_of(ByteSpan bytes);
+
+}  // namespace voxspan::io::deflate

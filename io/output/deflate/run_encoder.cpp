@@ -1,0 +1,198 @@
+#include "io/output/deflate/run_encoder.hpp"
+
+#include <algorithm>
+
+#include "core/base/data_type.hpp"
+#include "core/base/instruction_set.hpp"
+#include "io/output/deflate/adler32.hpp"
+#include "io/output/deflate/run_walk.hpp"
+
+namespace voxspan::io::deflate {
+namespace {
+
+/// A new code takes as long as encoding some 10000 runs, so it must promise to save this much...
+constexpr double bits_worth_a_new_code = 32768;
+/// ...or be old enough that the data may have become simpler unnoticed.
+constexpr std::size_t bytes_per_code = std::size_t{16} << 20U;
+/// A code is learnt from this many windows, spread over the block.
+constexpr std::size_t sampled_windows = 12;
+
+struct SymbolCounter {
+  SymbolCounts& counts;
+
+  template <class T>
+  void run(const T* first, std::size_t length) {
+    const std::size_t repeated = (length - 1) * sizeof(T);
+    const std::size_t spelt = repeated < shortest_match ? length * sizeof(T) : sizeof(T);
+    literals({reinterpret_cast<const std::uint8_t*>(first), spelt});
+    if (repeated >= shortest_match) count_matches(repeated, counts);
+  }
+
+  void literals(std::span<const std::uint8_t> bytes) {
+    for (const std::uint8_t byte : bytes) ++counts[byte];
+  }
+};
+
+/// Holds its own copies of what it updates, so that they can stay in registers.
+struct SymbolWriter {
+  const RunCode& code;
+  std::size_t longest_listed_run;
+  BitWriter writer;
+
+  template <std::size_t count>
+  Bits spell(const std::uint8_t* bytes) const {
+    if constexpr (count == 1) {
+      return code.literals[*bytes].bits();
+    } else {
+      return spell<count / 2>(bytes) + spell<count / 2>(bytes + count / 2);
+    }
+  }
+
+  /// Without a branch, since run lengths cannot be predicted.
+  static Bits only_if(bool wanted, Bits bits) {
+    const std::uint64_t mask = -static_cast<std::uint64_t>(wanted);
+    return {bits.value & mask, bits.length & mask};
+  }
+
+  template <class T>
+  void run(const T* first, std::size_t length) {
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(first);
+    if constexpr (sizeof(T) == 8) {
+      writer.put(spell<4>(bytes));
+      bytes += 4;
+    }
+    const Bits element = spell<std::min<std::size_t>(sizeof(T), 4)>(bytes);
+    if (length > longest_listed_run) [[unlikely]] {
+      writer.put(element);
+      writer = code.after_matches((length - 1) * sizeof(T), writer);
+      return;
+    }
+    Bits tail = code.run_tails[length].bits();
+    if constexpr (sizeof(T) <= 2) {
+      // What is too short for a match is spelt again.
+      const std::size_t repeated = (length - 1) * sizeof(T);
+      Bits again = only_if(repeated - 1 < shortest_match - 1, element);
+      if constexpr (sizeof(T) == 1) again = again + only_if(repeated == 2, element);
+      writer.put(element + Bits{tail.value | again.value, tail.length | again.length});
+    } else {
+      writer.put(element);
+      writer.put(tail);
+    }
+  }
+
+  void literals(std::span<const std::uint8_t> bytes) {
+    std::size_t i = 0;
+    for (; i + 4 <= bytes.size(); i += 4) writer.put(spell<4>(&bytes[i]));
+    for (; i < bytes.size(); ++i) writer.put(spell<1>(&bytes[i]));
+  }
+};
+
+template <class Compare, class T, class Sink>
+std::size_t walk_with_local_sink(std::span<const T> values, Sink& sink) {
+  Sink local = sink;
+  const std::size_t tokens = walk_runs<Compare>(values, local);
+  if constexpr (std::is_same_v<Sink, SymbolWriter>) sink.writer = local.writer;
+  return tokens;
+}
+
+// `flatten` compiles the whole walk for each instruction set.
+
+template <class T, class Sink>
+[[gnu::flatten]] std::size_t walk_portable(std::span<const T> values, Sink& sink) {
+  return walk_with_local_sink<PortableCompare>(values, sink);
+}
+
+#ifdef VOXSPAN_X86
+template <class T, class Sink>
+[[gnu::flatten]] VOXSPAN_TARGET_AVX2 std::size_t walk_avx2(std::span<const T> values, Sink& sink) {
+  return walk_with_local_sink<Avx2Compare>(values, sink);
+}
+
+template <class T, class Sink>
+[[gnu::flatten]] VOXSPAN_TARGET_AVX512 std::size_t walk_avx512(std::span<const T> values,
+                                                               Sink& sink) {
+  return walk_with_local_sink<Avx512Compare>(values, sink);
+}
+#endif
+
+template <class Sink>
+std::size_t walk(ByteSpan elements, std::size_t width, Sink& sink) {
+  return with_unsigned_of_size(width, [&]<class T>(T) {
+    const std::span values(reinterpret_cast<const T*>(elements.data()), elements.size() / width);
+#ifdef VOXSPAN_X86
+    if (instruction_set() == InstructionSet::avx512) return walk_avx512(values, sink);
+    if (instruction_set() == InstructionSet::avx2) return walk_avx2(values, sink);
+#endif
+    return walk_portable(values, sink);
+  });
+}
+
+void put_stored_block(ByteSpan bytes, bool last, BitWriter& writer) {
+  writer.put({last ? 1U : 0U, 3});
+  writer.pad_to_byte();
+  writer.put(Bits{bytes.size(), 16} + Bits{bytes.size() ^ UINT16_MAX, 16});
+  writer.put_bytes(bytes.data(), bytes.size());
+}
+
+}  // namespace
+
+void RunEncoder::encode(ByteSpan elements, BitWriter& writer) {
+  if (stale_) learn(elements);
+  SymbolWriter symbols{code_, code_.longest_listed_run, writer};
+  for (const Bits bits : code_.header) symbols.writer.put(bits);
+  const std::size_t tokens = walk(elements, width_, symbols);
+  symbols.writer.put(code_.end_of_block);
+  const std::size_t bits = symbols.writer.bits_since(writer);
+  judge_code(elements.size(), tokens + elements.size() / longest_match, bits);
+  if (bits < 8 * elements.size()) {
+    writer = symbols.writer;
+    return;
+  }
+  while (!elements.empty()) {
+    const std::size_t size = std::min<std::size_t>(elements.size(), UINT16_MAX);
+    put_stored_block(elements.first(size), false, writer);
+    elements = elements.subspan(size);
+  }
+}
+
+void RunEncoder::learn(ByteSpan elements) {
+  // Some memory of earlier blocks keeps the code steady where sparse and busy ones alternate.
+  for (std::uint32_t& count : counts_) count /= 4;
+  SymbolCounter counter{counts_};
+  const std::size_t sample = window * width_;
+  const std::size_t stride = std::max(sample, elements.size() / width_ / sampled_windows * width_);
+  for (std::size_t at = 0; at < elements.size(); at += stride) {
+    walk(elements.subspan(at, std::min(sample, elements.size() - at)), width_, counter);
+  }
+  code_ = RunCode(counts_, width_);
+  lost_bits_ = 0;
+  bytes_encoded_ = 0;
+}
+
+void RunEncoder::judge_code(std::size_t bytes, std::size_t tokens, std::size_t bits) {
+  const double bits_per_token = static_cast<double>(bits) / static_cast<double>(tokens);
+  if (bytes_encoded_ == 0) first_bits_per_token_ = bits_per_token;
+  const double loss = (bits_per_token - first_bits_per_token_) * static_cast<double>(tokens);
+  lost_bits_ = std::max(0.0, lost_bits_ + loss);
+  bytes_encoded_ += bytes;
+  stale_ = lost_bits_ > bits_worth_a_new_code || bytes_encoded_ > bytes_per_code;
+}
+
+std::size_t stream_bound(std::size_t bytes, std::size_t parts) {
+  constexpr std::size_t longest_header = 320;
+  return bytes * longest_code / 8 + parts * longest_header + 2 * BitWriter::slack;
+}
+
+std::size_t zlib_stream(ByteSpan data, std::span<RunEncoder> encoders, std::byte* stream) {
+  BitWriter writer(stream);
+  writer.put(Bits{0x78, 8} + Bits{0x01, 8});  // Deflate with a 32 KiB window, at the fastest level.
+  const std::size_t part = data.size() / encoders.size();
+  for (std::size_t i = 0; i < encoders.size(); ++i) {
+    encoders[i].encode(data.subspan(i * part, part), writer);
+  }
+  put_stored_block(data.first(0), true, writer);
+  writer.put({__builtin_bswap32(adler32_of(data)), 32});
+  return writer.bits_since(BitWriter(stream)) / 8;
+}
+
+}  // namespace voxspan::io::deflate

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "core/base/bytes.hpp"
+#include "io/output/deflate/bit_writer.hpp"
+#include "io/output/deflate/run_code.hpp"
+
+namespace voxspan::io::deflate {
+
+/// Deflates data that consists of runs of equal elements, as labels do. Each run becomes the bytes
+/// of its first element and a match that repeats them. Nothing is searched for, so the work goes
+/// with the number of runs. The Huffman code is kept from block to block while it fits the data.
+class RunEncoder {
+ public:
+  /// For elements of 1, 2, 4 or 8 bytes.
+  explicit RunEncoder(std::size_t width) : width_(width) {}
+
+  /// Appends blocks, none marked as the last, for fewer than 2^32 aligned elements.
+  void encode(ByteSpan elements, BitWriter& writer);
+
+ private:
+  void learn(ByteSpan elements);
+  void judge_code(std::size_t bytes, std::size_t tokens, std::size_t bits);
+
+  std::size_t width_;
+  SymbolCounts counts_{};
+  RunCode code_;
+  bool stale_ = true;
+  /// Since the code was made: what it achieved at first, and by how much it has fallen behind.
+  double first_bits_per_token_ = 0;
+  double lost_bits_ = 0;
+  std::size_t bytes_encoded_ = 0;
+};
+
+/// The room that `zlib_stream` needs for `bytes` bytes in `parts` parts.
+std::size_t stream_bound(std::size_t bytes, std::size_t parts);
+
+/// Cuts `data`, which is not empty, into one equal part for each encoder, and writes a complete
+/// zlib stream to `stream`. Returns its size.
+std::size_t zlib_stream(ByteSpan data, std::span<RunEncoder> encoders, std::byte* stream);
+
+}  // namespace voxspan::io::deflate

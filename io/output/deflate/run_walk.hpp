@@ -1,0 +1,88 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "io/output/deflate/changes.hpp"
+
+namespace voxspan::io::deflate {
+
+/// Elements are scanned in windows that stay in the L1 cache together with their runs' positions.
+inline constexpr std::size_t window_words = 32;
+inline constexpr std::size_t window = window_words * word_bits;
+
+/// Marks the changes among up to a window of values, and counts them.
+template <class Compare, class T>
+std::size_t mark_changes(std::span<const T> values,
+                         std::array<std::uint64_t, window_words>& words) {
+  std::size_t changes = 0;
+  for (std::size_t word = 0; word * word_bits < values.size(); ++word) {
+    const std::span<const T> rest = values.subspan(word * word_bits);
+    words[word] = rest.size() >= word_bits ? Compare::changes(rest.data())
+                                           : PortableCompare::changes(rest.data(), rest.size());
+    changes += static_cast<std::size_t>(std::popcount(words[word]));
+  }
+  return changes;
+}
+
+/// Lists the set bits, `batch` at a time whether or not there are as many: a few wasted stores
+/// cost less than a mispredicted branch for each word.
+template <int batch>
+void list_set_bits(std::span<const std::uint64_t> words, std::uint32_t first, std::uint32_t* list) {
+  for (std::uint64_t word : words) {
+    std::uint32_t* next = list;
+    list += std::popcount(word);
+    do {
+#pragma GCC unroll 8
+      for (int i = 0; i < batch; ++i, word &= word - 1) {
+        *next++ = first + static_cast<std::uint32_t>(std::countr_zero(word));
+      }
+    } while (word != 0);
+    first += word_bits;
+  }
+}
+
+/// Passes `values` on, in order, as sink.run(first element, length) and, for bytes where the runs
+/// are too short to pay, as sink.literals(bytes). Returns the number of runs and literals.
+template <class Compare, class T, class Sink>
+std::size_t walk_runs(std::span<const T> values, Sink& sink) {
+  constexpr std::size_t shortest_paying_run = 4;
+  std::array<std::uint64_t, window_words> words;
+  std::array<std::uint32_t, window + word_bits> starts;
+  std::size_t tokens = 1;
+  std::size_t start = 0;
+  // The first window is one short, so that the others are aligned.
+  for (std::size_t begin = 1, end = 0; begin < values.size(); begin = end) {
+    end = std::min(values.size(), end + window);
+    const std::size_t changes = mark_changes<Compare>(values.subspan(begin, end - begin), words);
+    if (changes == 0) continue;
+    if constexpr (sizeof(T) == 1) {
+      if (changes * shortest_paying_run > end - begin) {
+        sink.run(&values[start], begin - start);
+        sink.literals(values.subspan(begin, end - 1 - begin));
+        start = end - 1;
+        tokens += end - begin;
+        continue;
+      }
+    }
+    const auto used = std::span(words).first((end - begin + word_bits - 1) / word_bits);
+    if (changes <= 2 * used.size()) {
+      list_set_bits<4>(used, static_cast<std::uint32_t>(begin), starts.data());
+    } else {
+      list_set_bits<8>(used, static_cast<std::uint32_t>(begin), starts.data());
+    }
+    for (const std::size_t next : std::span(starts).first(changes)) {
+      sink.run(&values[start], next - start);
+      start = next;
+    }
+    tokens += changes;
+  }
+  sink.run(&values[start], values.size() - start);
+  return tokens;
+}
+
+}  // namespace voxspan::io::deflate

@@ -1,0 +1,147 @@
+#include "io/output/result_writer.hpp"
+
+#include <cstring>
+#include <deque>
+
+#include "core/base/error.hpp"
+#include "io/output/result_files.hpp"
+#include "io/output/scratch_plan.hpp"
+#include "io/output/staging.hpp"
+#include "io/output/volume_writer.hpp"
+
+namespace voxspan::io {
+namespace {
+
+Filters filters_for_numbers(Compression compression, DataType type) {
+  return {compression, compression != Compression::none && size_of(type) > 1};
+}
+
+/// Every slab adds a little to each of its components' voxels, so no chunk would ever be complete.
+bool is_scattered(const ListInfo& list) { return list.path.starts_with("voxels/"); }
+
+}  // namespace
+
+/// Members are destroyed in reverse: datasets, then files, and only then are those removed.
+struct ResultWriter::State {
+  State(OutputSpec output, RunInfo run, bool overwrite, Ranks& all_ranks)
+      : spec(std::move(output)), info(std::move(run)), ranks(all_ranks), staging(overwrite) {}
+
+  OutputSpec spec;
+  RunInfo info;
+  Ranks& ranks;
+  Staging staging;
+  std::unique_ptr<ResultFiles> files;
+  ResultLayout layout;
+  std::unique_ptr<ArrayWriter> table;
+  std::unique_ptr<VolumeWriter> volumes;
+  std::deque<ArrayWriter> lists;
+
+  void open_table(const ScratchPlan& plan) {
+    RowGrid grid = RowGrid::of_list(files->extent(layout.rank_rows), plan.table_chunk_rows());
+    std::vector<Array> columns;
+    for (const ColumnInfo& column : layout.columns) {
+      const DatasetInfo dataset{"components/" + column.name,
+                                column.type,
+                                {{"description", column.description}, {"unit", column.unit}}};
+      columns.push_back(files->add_shared(
+          dataset, grid, filters_for_numbers(spec.compression, column.type), layout.rank_rows));
+    }
+    table = std::make_unique<ArrayWriter>(std::move(grid), layout.components(), std::move(columns),
+                                          plan.table_resources());
+  }
+
+  void open_list(const ListInfo& list, const ScratchPlan& plan) {
+    RowGrid grid = RowGrid::of_list({0, list.length}, plan.list_chunk_rows());
+    std::optional<Filters> filters;
+    if (!is_scattered(list)) filters = filters_for_numbers(spec.compression, list.type);
+    std::vector<Array> arrays;
+    arrays.push_back(files->add_to_main({list.path, list.type, {}}, grid, filters));
+    lists.emplace_back(std::move(grid), list.length, std::move(arrays), plan.list_resources());
+  }
+};
+
+ResultWriter::ResultWriter(OutputSpec spec, RunInfo info, bool overwrite, Ranks& ranks)
+    : state_(std::make_unique<State>(std::move(spec), std::move(info), overwrite, ranks)) {
+  State& state = *state_;
+  if (!can_write(state.spec.compression)) {
+    throw InputError(
+        "output.compression: this voxspan was built without Zstandard. Use gzip, or install "
+        "libzstd and build again");
+  }
+  if (ranks.rank() == 0) {
+    for (const std::filesystem::path& file : state.spec.files()) state.staging.add(file);
+  }
+  state.files = std::make_unique<ResultFiles>(state.spec, state.staging, ranks);
+  if (OutputFile* main = state.files->main()) {
+    main->add_attributes("/", std::vector<Attribute>{{"format", std::string("voxspan")},
+                                                     {"format_version", result_format_version},
+                                                     {"version", state.info.version},
+                                                     {"config", state.info.config}});
+  }
+  ranks.barrier();
+}
+
+ResultWriter::~ResultWriter() = default;
+
+void ResultWriter::begin(const ResultLayout& layout) {
+  State& state = *state_;
+  state.layout = layout;
+  const ScratchPlan plan(layout, state.ranks, state.files->has_parts());
+  state.open_table(plan);
+  if (state.spec.products().volume) {
+    state.volumes = std::make_unique<VolumeWriter>(state.spec, state.info.calibration, layout, plan,
+                                                   *state.files, state.staging);
+  }
+  for (const ListInfo& list : layout.lists) state.open_list(list, plan);
+}
+
+void ResultWriter::write_table(const RowFiller& fill) {
+  State& state = *state_;
+  state.table->write(
+      {&state.layout.rank_rows.at(state.ranks.rank()), 1},
+      [&](const Piece& piece, std::span<void* const> columns) { fill(piece.rows, columns); });
+  state.table->close();
+  state.table.reset();
+}
+
+void ResultWriter::write_slab(const SlabResult& slab) {
+  State& state = *state_;
+  if (state.volumes) state.volumes->write(slab);
+  const ListPart nothing;
+  for (std::size_t i = 0; i < state.lists.size(); ++i) {
+    const ListPart& part = slab.lists.empty() ? nothing : slab.lists.at(i);
+    const std::size_t width = size_of(state.layout.lists[i].type);
+    state.lists[i].write(part.destinations, [&](const Piece& piece, std::span<void* const> list) {
+      std::memcpy(list[0], &part.values[piece.position * width], piece.rows.size() * width);
+    });
+  }
+}
+
+void ResultWriter::write_summary(const Summary& summary) {
+  OutputFile* main = state_->files->main();
+  if (main == nullptr) return;
+  main->add_attributes("summary", summary.attributes);
+  for (const SummaryArray& array : summary.arrays) {
+    main->add_values({array.path, array.type, {}}, array.values);
+  }
+}
+
+void ResultWriter::finish(const std::vector<Attribute>& timings) {
+  State& state = *state_;
+  if (state.table) state.table->close();
+  if (state.volumes) state.volumes->close();
+  for (ArrayWriter& list : state.lists) list.close();
+  state.volumes.reset();
+  state.lists.clear();
+  state.files->close(timings);
+}
+
+std::filesystem::path ResultWriter::staged(const std::filesystem::path& target) const {
+  return state_->staging.staged(target);
+}
+
+void ResultWriter::publish() {
+  if (state_->ranks.rank() == 0) state_->staging.publish();
+}
+
+}  // namespace voxspan::io

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+namespace voxspan::io {
+
+/// A result names the folder of its parts in this attribute of this group.
+inline constexpr const char* parts_attribute = "parts";
+inline constexpr const char* timings_group = "timings";
+
+/// The folder of parts that the result at `place` owns, or an empty path. A copy or a renamed
+/// result owns none, since its folder is named after another file, which may still need it.
+std::filesystem::path owned_parts_folder(const std::filesystem::path& place);
+
+}  // namespace voxspan::io

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/base/analysis.hpp"
+#include "core/base/result_sink.hpp"
+#include "io/output/result_files.hpp"
+#include "io/output/scratch_plan.hpp"
+
+namespace voxspan::io {
+
+/// Writes whichever of /labels, /mask and the mask file are wanted, from one painting of each row.
+class VolumeWriter {
+ public:
+  VolumeWriter(const OutputSpec& spec, const Calibration& calibration, const ResultLayout& layout,
+               const ScratchPlan& plan, ResultFiles& files, const Staging& staging);
+
+  /// Collective.
+  void write(const SlabResult& slab);
+  void close() { writer_->close(); }
+
+ private:
+  /// Background and foreground.
+  using MaskValues = std::array<std::uint8_t, 2>;
+
+  Shape shape_;
+  DataType label_type_;
+  /// For the arrays that follow the labels.
+  std::vector<MaskValues> masks_;
+  std::unique_ptr<ArrayWriter> writer_;
+};
+
+}  // namespace voxspan::io

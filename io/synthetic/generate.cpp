@@ -1,0 +1,96 @@
+#include "io/synthetic/generate.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/error.hpp"
+#include "io/output/arrays/array_writer.hpp"
+#include "io/output/arrays/output_file.hpp"
+#include "io/output/staging.hpp"
+#include "io/synthetic/patterns.hpp"
+
+namespace voxspan::io {
+namespace {
+
+struct Pattern {
+  SyntheticKind kind;
+  void (*paint)(const synthetic::Canvas&);
+};
+
+constexpr auto patterns = std::to_array<Pattern>({
+    {{"spheres", "packed spheres of radius 7 to 10 that do not touch"}, synthetic::paint_spheres},
+    {{"blobs", "a porous medium: 1 in the pores, a fifth of the volume"}, synthetic::paint_blobs},
+    {{"scan", "the same medium as a noisy grey scan, with dark pores"}, synthetic::paint_scan},
+    {{"noise", "each voxel is 1 with probability 0.3"}, synthetic::paint_noise},
+    {{"checkerboard", "1 where z + y + x is even"}, synthetic::paint_checkerboard},
+    {{"solid", "all 1"}, synthetic::paint_solid},
+    {{"empty", "all 0"}, synthetic::paint_empty},
+    {{"spiral", "one long path that crosses every plane many times"}, synthetic::paint_spiral},
+});
+
+/// Caps the threads where rows are so long that each needs much memory.
+constexpr std::size_t worker_bytes = std::size_t{256} << 20U;
+
+const Pattern& pattern_named(const std::string& name) {
+  std::string names;
+  for (const Pattern& pattern : patterns) {
+    if (pattern.kind.name == name) return pattern;
+    names += (names.empty() ? "" : ", ") + std::string(pattern.kind.name);
+  }
+  throw InputError("there is no kind of volume called '" + name + "'. Choose one of " + names);
+}
+
+/// The limits are those of a volume that can be analysed.
+void check_shape(const Shape& shape) {
+  const auto refuse = [&](const std::string& rule) {
+    throw InputError("cannot generate the shape " + std::to_string(shape.z) + "," +
+                     std::to_string(shape.y) + "," + std::to_string(shape.x) + ": " + rule);
+  };
+  const auto [shortest, longest] = std::ranges::minmax(shape.lengths());
+  if (shortest < 1 || longest > max_axis_length) {
+    refuse("each length must be from 1 to " + std::to_string(max_axis_length));
+  }
+  if (shape.plane_voxels() > max_slab_voxels) {
+    refuse("a plane may have at most " + std::to_string(max_slab_voxels) + " voxels");
+  }
+  if (shape.voxels() > max_coordinate_sum / longest) {
+    refuse("the voxels times the longest axis may be at most 2^62");
+  }
+}
+
+}  // namespace
+
+std::vector<SyntheticKind> synthetic_kinds() {
+  std::vector<SyntheticKind> kinds(patterns.size());
+  std::ranges::transform(patterns, kinds.begin(), &Pattern::kind);
+  return kinds;
+}
+
+void generate(const GenerateRequest& request) {
+  const Pattern& pattern = pattern_named(request.kind);
+  const Shape& shape = request.shape;
+  check_shape(shape);
+  Staging staging(request.overwrite);
+  OutputFile file(staging.add(request.file), request.file);
+
+  const RowGrid grid = RowGrid::of_volume(shape, {0, shape.z}, preferred_chunk_bytes);
+  const Filters gzip{Compression::gzip, false};
+  const DatasetInfo volume{
+      "volume", DataType::uint8, {{"kind", request.kind}, {"seed", std::to_string(request.seed)}}};
+  std::vector<Array> arrays;
+  arrays.push_back({volume.type, Owner::first_rank, gzip, file.add_chunked(volume, grid, gzip)});
+  ArrayWriter writer(grid, shape.rows(), std::move(arrays), {request.threads, worker_bytes});
+
+  const Range rows = grid.rows();
+  writer.write(
+      {&rows, 1},
+      [&](const Piece& piece, std::span<void* const> voxels) {
+        pattern.paint({shape, request.seed, piece.rows, static_cast<std::uint8_t*>(voxels[0])});
+      },
+      [&](Index done) { request.progress(done * shape.x, shape.voxels()); });
+  writer.close();
+  file.close();
+  staging.publish();
+}
+
+}  // namespace voxspan::io
