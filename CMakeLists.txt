@@ -9,6 +9,7 @@ option(VOXSPAN_BUILD_TESTS "Build the tests (needs GoogleTest)" ${PROJECT_IS_TOP
 option(VOXSPAN_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(VOXSPAN_OPTIONAL_LIBRARIES "Use the optional libraries that are installed" ON)
 option(VOXSPAN_WERROR "Treat compiler warnings as errors" OFF)
+set(VOXSPAN_BACKEND "" CACHE STRING "A back end that Kokkos must have, such as CUDA")
 set(VOXSPAN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
@@ -19,6 +20,7 @@ include(Layers)
 include(Targets)
 
 voxspan_add_folders(core io app)
+include(Install)
 if(VOXSPAN_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -7,6 +7,7 @@
 # that pass it on, as PRIVATE where the headers allow.
 function(voxspan_library target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  set_property(GLOBAL APPEND PROPERTY VOXSPAN_LIBRARIES ${target})
   if(arg_SOURCES)
     set(scope PUBLIC)
     add_library(${target} STATIC ${arg_SOURCES})

@@ -4,9 +4,7 @@ find_package(GTest REQUIRED)
 string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 # Open MPI refuses root, and more ranks than cores, unless told. Other MPIs ignore these.
-set(test_environment
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1)
+file(STRINGS "${PROJECT_SOURCE_DIR}/scripts/lib/mpi.env" test_environment)
 
 # voxspan_test(NAME SOURCES file... LINK target... [KOKKOS | RANKS count...])
 #
@@ -22,6 +20,9 @@ function(voxspan_test target)
   endif()
   voxspan_executable(${target} SOURCES ${arg_SOURCES} LINK ${arg_LINK} ${main} GTest::gmock)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+  if(NOT arg_KOKKOS AND NOT arg_RANKS)
+    target_compile_options(${target} PRIVATE -O0) # it holds no kernels
+  endif()
 
   if(NOT arg_RANKS)
     add_test(NAME ${target} COMMAND ${target})

@@ -1,0 +1,92 @@
+# From a bare machine to a configured build folder.
+# shellcheck shell=bash
+
+# shellcheck source=scripts/lib/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+# shellcheck source=scripts/lib/packages.sh
+source "$root/scripts/lib/packages.sh"
+# shellcheck source=scripts/lib/python.sh
+source "$root/scripts/lib/python.sh"
+
+# Sets $preset, its folder $build, and $cmake_options. --help prints the script's opening comment.
+parse_build_arguments() {
+  preset=default
+  cmake_options=()
+  while (($#)); do
+    case $1 in
+      --cuda | --serial | --mpich | --sanitize) preset=${1#--} ;;
+      -D?*=*) cmake_options+=("$1") ;;
+      -h | --help) sed -n '2,/^[^#]/s/^# \?//p' "$0" && exit ;;
+      *) die "unknown argument '$1': see $0 --help" ;;
+    esac
+    shift
+  done
+  build=$root/build-$preset
+  build=${build%-default}
+}
+
+# Whether CMake finds $1 (see cmake/probe), wherever it comes from.
+machine_has() {
+  local folder status=0
+  folder=$(mktemp -d)
+  cmake -S "$root/cmake/probe" -B "$folder" "-DWANT=$1" "${cmake_options[@]}" &>/dev/null || status=1
+  rm -rf "$folder"
+  return "$status"
+}
+
+# provide WANT PACKAGE...: installs the packages unless the machine has WANT in some other way.
+provide() {
+  [[ -z $(missing_packages "${@:2}") ]] || machine_has "$1" || install_packages "${@:2}"
+}
+
+# Whether the user names a Kokkos, or CMake finds one with the back end $1.
+has_own_kokkos() {
+  [[ -n ${Kokkos_ROOT:-}${Kokkos_DIR:-} || ${cmake_options[*]} =~ -DKokkos_(ROOT|DIR) ]] ||
+    machine_has "$1"
+}
+
+# Installs what $preset lacks. A machine with its own Kokkos and libraries is left as it is.
+provide_dependencies() {
+  local backend=openmp kokkos
+  case $preset in
+    cuda) backend=cuda ;;
+    serial) install_packages "${serial_packages[@]}" ;;
+    mpich) install_packages "${required_packages[@]}" "${mpich_packages[@]}" ;;
+  esac
+  provide libraries "${required_packages[@]}"
+  if has_own_kokkos "${backend^^}" && [[ -z ${apt_updated:-} ]]; then return; fi
+  install_packages_if_allowed "${optional_packages[@]}"
+  if [[ $preset == serial ]] || has_own_kokkos "${backend^^}"; then return; fi
+  kokkos=$("$root/scripts/install-kokkos" "$backend")
+  cmake_options+=("-DKokkos_ROOT=$kokkos")
+}
+
+# Configures $build. The arguments are defaults for CMake, which the user's options override.
+configure() {
+  if have ninja; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
+  quietly cmake -S "$root" --preset "$preset" -B "$build" "$@" "${cmake_options[@]}"
+}
+
+build_program() {
+  provide_dependencies
+  say "Building ${build#"$root"/}/bin/voxspan"
+  # A folder that scripts/test configured keeps its tests, and a new one needs no GoogleTest.
+  if [[ -f $build/CMakeCache.txt ]]; then configure; else configure -DVOXSPAN_BUILD_TESTS=OFF; fi
+  cmake --build "$build" --parallel "$jobs" --target voxspan >&2
+}
+
+provide_test_dependencies() {
+  provide_dependencies
+  provide GTest "${gtest_packages[@]}"
+}
+
+# Sets $launcher to the command line that starts ranks, up to their number. Open MPI refuses root,
+# and more ranks than cores, unless told. Other MPIs ignore its variables.
+find_launcher() {
+  # shellcheck disable=SC2034
+  launcher=("$(sed -n 's/^MPIEXEC_EXECUTABLE:[A-Z]*=//p' "$build/CMakeCache.txt")" -n)
+  set -a
+  # shellcheck source=/dev/null
+  source "$root/scripts/lib/mpi.env"
+  set +a
+}
