@@ -1,0 +1,80 @@
+# Every key that voxspan knows. Only input.file and output.file are required. Keys that are
+# commented out exclude one that is set, or need another kind of input. See docs/config.md.
+# Everything is in the order z, y, x, and paths are relative to this file.
+#
+#   voxspan generate scan scan.h5 --shape 128,128,128
+#   voxspan generate solid core.h5 --shape 128,128,128
+#   voxspan run reference.yaml
+
+input:
+  file: scan.h5                # HDF5, TIFF, .npy or raw; a folder or glob of TIFF slices is one volume
+  # files: scans/*.h5          # instead of file, a batch: a glob or a list
+  dataset: /volume             # optional if the file has one candidate; a * makes a batch
+  axes: zyx                    # the storage order, in letters from tczyx; default: as the file says
+  # select: {t: 0, c: 1}       # an index for each extra axis; `t: all` makes a batch
+  # channels: luminance        # instead of select.c: grey from red, green and blue
+  # shape: [400, 400, 400]     # this and the next three are for raw files
+  # dtype: uint16
+  # byte_order: little
+  # offset: 0                  # bytes before the first voxel
+  region: {z: [8, 120]}        # crops the mask and fields too; the end is excluded
+  voxel_size: [2.0, 0.5, 0.5]  # or one number; default: as the file says, else 1
+  unit: um
+  origin: [0, 0, 0]            # the corner of the first voxel, before cropping
+  mask: {file: core.h5}        # zero is outside the sample
+
+foreground:                    # conditions combine with AND; `foreground: all` takes every value
+  otsu: below                  # or above: a threshold chosen from the histogram
+  not_equals: 0                # one value or a list; this is the default
+  # equals: [1, 3]
+  min: 1                       # >=
+  max: 200                     # <=
+  # above: 0.5                 # >
+  # below: 128                 # <
+  fill_holes: true             # then fills the background that the foreground encloses
+
+labeling:
+  connectivity: 6              # neighbours share a face (6), an edge (18) or a corner (26)
+  periodic: false              # true for all axes, or some: [y, x]
+  by_value: false              # true: neighbours join only if their values are equal
+
+filter:                        # limits are inclusive; what is left is numbered 1..N
+  min_voxels: 10
+  max_voxels: 1e9
+  min_volume: 5                # in unit^3
+  max_volume: 1e9
+  touching_border: false       # keeps those that touch the sample's border, or that do not
+  # percolating: z             # z, y, x or any
+  largest: 1000                # applied last
+
+measure: [shape, surface, topology, profiles]  # and, with by_value, phases
+
+fields:                        # mean, std, min, max and sum of other volumes over each component
+  grey: {dataset: /volume}     # input's keys for reading; the file defaults to input's
+  residual:                    # (value - subtract) / divide_by
+    dataset: /volume
+    subtract: {file: core.h5}
+    divide_by: {dataset: /volume}
+    min_divisor: 0.001         # the residual is 0 where divide_by is this or less
+
+output:
+  file: result.h5
+  labels: true                 # false skips the label volume and its cost
+  label_type: auto             # or uint8, uint16, uint32, uint64
+  mask: true                   # /mask: 1 where the label is not 0
+  mask_file: pores.raw         # the same as raw bytes, or as a stack if it ends in .tif
+  mask_values: [0, 255]        # background and foreground in mask_file
+  spans: true                  # /spans: the runs of each row
+  voxel_lists: true            # /voxels: the voxels of each component, and their field values
+  compression: gzip            # or zstd or none
+  layout: single               # or per_rank: ranks write in parallel
+  csv: result.csv
+  xdmf: true                   # result.xdmf, for ParaView and VisIt
+  report: result.html
+  # overview: overview.csv     # for a batch: a row for each input
+
+resources:                     # for each rank; none of these changes the result
+  memory: 2 GiB                # default: a safe share of what is free
+  threads: auto
+  slab_planes: 64              # default: as many as the memory allows
+  checkpoint_after: 2          # seconds before checkpoints for --resume begin
