@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <limits>
 
+#include "io/input/text.hpp"
+
 namespace voxspan::io {
 namespace {
 
@@ -45,7 +47,7 @@ std::optional<Number> bytes_in(std::string_view unit) {
 std::optional<Number> parse_number(std::string_view text) {
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
-  const std::optional<Number> magnitude = parse_magnitude(lower_case(text));
+  const std::optional<Number> magnitude = parse_magnitude(lowered(text));
   return magnitude && negative ? -*magnitude : magnitude;
 }
 
@@ -64,7 +66,7 @@ std::string format_number(Number value) {
 }
 
 std::optional<std::size_t> parse_size(std::string_view text) {
-  const std::string lower = lower_case(text);
+  const std::string lower = lowered(text);
   const std::size_t last_digit = lower.find_last_of("0123456789.");
   if (last_digit == std::string::npos) return std::nullopt;
   const std::size_t unit = std::min(lower.find_first_not_of(' ', last_digit + 1), lower.size());
@@ -74,14 +76,6 @@ std::optional<std::size_t> parse_size(std::string_view text) {
   const Number bytes = std::round(*count * *factor);
   if (bytes < 1 || bytes > two_to_63) return std::nullopt;
   return static_cast<std::size_t>(bytes);
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return lower;
 }
 
 }  // namespace voxspan::io

@@ -20,7 +20,4 @@ std::string format_number(Number value);
 /// bare letters as Slurm has them, are powers of 1024. Nothing unless it is from 1 to 2^63 bytes.
 std::optional<std::size_t> parse_size(std::string_view text);
 
-/// Changes ASCII letters only.
-std::string lower_case(std::string_view text);
-
 }  // namespace voxspan::io

@@ -3,6 +3,7 @@
 
 #include "io/config/numbers.hpp"
 #include "io/config/read_sections.hpp"
+#include "io/input/text.hpp"
 
 namespace voxspan::io::yaml {
 namespace {
@@ -19,7 +20,7 @@ PerAxis<bool> as_periodic(const Value& value) {
   if (const std::optional<bool> all = flag_in(value)) return {*all, *all, *all};
   PerAxis<bool> periodic{};
   for (const Value& item : as_items(value)) {
-    const std::string letters = lower_case(item.text);
+    const std::string letters = lowered(item.text);
     if (letters.empty() || letters.find_first_not_of("zyx") != std::string::npos) {
       refuse_type(item, "true, false or axes, such as [y, x]");
     }

@@ -3,6 +3,7 @@
 
 #include "io/config/numbers.hpp"
 #include "io/config/read_sections.hpp"
+#include "io/input/text.hpp"
 
 namespace voxspan::io::yaml {
 namespace {
@@ -23,7 +24,7 @@ fs::path as_mask_path(const Value& value) {
                             ".nrrd", ".mha",  ".mhd", ".mrc", ".vtk", ".vti", ".png", ".jpg",
                             ".jpeg", ".bmp",  ".gz",  ".zip", ".csv", ".txt", ".zarr"};
   fs::path path = as_output_path(value);
-  if (std::ranges::count(other_formats, lower_case(path.extension().string())) > 0) {
+  if (std::ranges::count(other_formats, lowered(path.extension().string())) > 0) {
     refuse_type(value, "a .tif or .raw file");
   }
   return path;

@@ -3,6 +3,7 @@
 
 #include "io/config/numbers.hpp"
 #include "io/config/read_sections.hpp"
+#include "io/input/text.hpp"
 
 namespace voxspan::io::yaml {
 namespace {
@@ -17,7 +18,7 @@ Index as_time_step(const Value& value) {
 
 std::string as_axes(const Value& value) {
   std::string axes;
-  for (const Value& item : as_items(value)) axes += lower_case(as_text(item));
+  for (const Value& item : as_items(value)) axes += lowered(as_text(item));
   const bool repeats =
       std::ranges::any_of(axes, [&](char axis) { return axes.find(axis) != axes.rfind(axis); });
   if (axes.empty() || repeats || axes.find_first_not_of("tczyx") != std::string::npos) {

@@ -10,6 +10,7 @@
 
 #include "io/config/numbers.hpp"
 #include "io/config/utf8.hpp"
+#include "io/input/text.hpp"
 
 namespace voxspan::io::yaml {
 namespace {
@@ -97,7 +98,7 @@ void refuse_type(const Value& value, const std::string& expected) {
 }
 
 bool is_word(const Value& value, std::string_view word) {
-  return value.kind == Kind::scalar && lower_case(value.text) == word;
+  return value.kind == Kind::scalar && lowered(value.text) == word;
 }
 
 std::optional<bool> flag_in(const Value& value) {
@@ -194,7 +195,7 @@ std::string join_choices(const Names& names) {
 }
 
 std::string_view nearest_name(std::string_view typed, const Names& names) {
-  const std::string lower = lower_case(typed);
+  const std::string lower = lowered(typed);
   // As a share of both lengths, or short names would be nearest to everything.
   return std::ranges::min(names, {}, [&](std::string_view name) {
     return static_cast<double>(edit_distance(lower, name)) /

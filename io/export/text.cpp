@@ -4,7 +4,7 @@
 #include <iomanip>
 #include <sstream>
 
-namespace voxspan::io {
+namespace voxspan {
 
 std::string count_text(Index count) {
   std::string digits = std::to_string(count);
@@ -40,4 +40,4 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
   return text;
 }
 
-}  // namespace voxspan::io
+}  // namespace voxspan

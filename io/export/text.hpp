@@ -7,7 +7,7 @@
 #include "core/base/shape.hpp"
 
 /// Numbers as people read them, in summaries and reports.
-namespace voxspan::io {
+namespace voxspan {
 
 /// "1,234,567"
 std::string count_text(Index count);
@@ -20,4 +20,4 @@ std::string percent_text(double fraction);
 std::string duration_text(double seconds);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
 
-}  // namespace voxspan::io
+}  // namespace voxspan
