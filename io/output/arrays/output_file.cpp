@@ -1,5 +1,7 @@
 #include "io/output/arrays/output_file.hpp"
 
+#include <fcntl.h>
+
 #include <type_traits>
 #include <variant>
 
@@ -8,6 +10,7 @@
 #include "io/hdf5/filters.hpp"
 #include "io/output/arrays/chunked_store.hpp"
 #include "io/output/arrays/flat_store.hpp"
+#include "io/output/descriptor.hpp"
 #include "io/output/write_failure.hpp"
 
 namespace voxspan::io {
@@ -64,6 +67,9 @@ OutputFile::OutputFile(std::filesystem::path file, std::filesystem::path target)
     : path_(std::move(file)), target_(std::move(target)) {
   hdf5::initialise();
   file_ = write_hdf5(target_, [&] { return hdf5::create_file(path_); });
+  // Once a file has been truncated, ext4 makes the next close wait for its disk blocks. Let that be
+  // this one, while the file is empty.
+  Descriptor(open(path_.c_str(), O_RDONLY | O_CLOEXEC)).close();
 }
 
 Handle OutputFile::group(const std::string& path) {
