@@ -1,6 +1,9 @@
 #include "io/output/result_writer.hpp"
 
 #include <gmock/gmock.h>
+#include <sys/resource.h>
+
+#include <csignal>
 
 #include "io/hdf5/attributes.hpp"
 #include "io/hdf5/file.hpp"
@@ -126,6 +129,40 @@ TEST_F(ResultWriterTest, AnIncompleteResultNeverReplacesTheEarlierOne) {
     std::erase(job.own_slabs, job.layout.slabs.back());
     EXPECT_THROW(write(job), std::exception);
     ranks_.barrier();
+    EXPECT_EQ(names_in(folder_), before);
+    expect_result(job);
+    ranks_.barrier();
+  }
+}
+
+TEST_F(ResultWriterTest, RunningOutOfSpaceAnywhereGivesOneMessageAndSparesTheEarlierResult) {
+  std::signal(SIGXFSZ, SIG_IGN);
+  rlimit unlimited{};
+  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &unlimited), 0);
+  const MadeUpJob job({9, 61, 65}, 3000, 3, ranks_);
+  for (const FileLayout layout : {FileLayout::single, FileLayout::per_rank}) {
+    spec_.layout = layout;
+    write(job);
+    const rlim_t needed = std::filesystem::file_size(spec_.file);
+    const std::vector<std::string> before = names_in(folder_);
+    const std::size_t open_files = names_in("/proc/self/fd").size();
+    for (rlim_t step = 0; step < 16; ++step) {
+      ranks_.barrier();
+      const rlimit limit{needed * step / 17, unlimited.rlim_max};
+      std::string message = "no failure";
+      setrlimit(RLIMIT_FSIZE, &limit);
+      try {
+        write(job);
+      } catch (const std::runtime_error& error) {
+        message = error.what();
+      }
+      setrlimit(RLIMIT_FSIZE, &unlimited);
+      EXPECT_EQ(message, "cannot write " + spec_.file.string() +
+                             ": File too large. Make room, or write elsewhere");
+    }
+    ranks_.barrier();
+    // A removed file that is still open would keep the disk full for the rest of a batch.
+    EXPECT_EQ(names_in("/proc/self/fd").size(), open_files);
     EXPECT_EQ(names_in(folder_), before);
     expect_result(job);
     ranks_.barrier();
