@@ -64,9 +64,10 @@ void check_same_inputs(const io::Batch& batch, Ranks& ranks) {
       "not change while the job starts");
 }
 
-std::vector<Task> agree_on_tasks(const io::Batch& batch, const RunCommand& command, Ranks& ranks) {
+std::vector<Task> agree_on_tasks(const io::Batch& batch, const RunCommand& command, Ranks& ranks,
+                                 Console& console) {
   ByteWriter writer;
-  if (ranks.rank() == 0) writer.put_array(survey(batch, command));
+  if (ranks.rank() == 0) writer.put_array(survey(batch, command, console));
   Bytes bytes = writer.take();
   ranks.broadcast(bytes, 0);
   std::vector<Task> tasks;
@@ -138,7 +139,7 @@ ExitStatus run_config(const RunCommand& command, Runtime& runtime, Console& cons
     file = io::load_config(command.config, command.settings, measurement_names());
     batch = io::expand_batch(file);
     check_same_inputs(batch, ranks);
-    tasks = agree_on_tasks(batch, command, ranks);
+    tasks = agree_on_tasks(batch, command, ranks, console);
   });
   const io::ResourceConfig& wanted = file.config.resources;
   runtime.start_kernels(wanted.threads);

@@ -91,8 +91,14 @@ Task task_on_resume(const io::Config& config, const Inputs& inputs, bool overwri
 
 }  // namespace
 
-std::vector<Task> survey(const io::Batch& batch, const RunCommand& command) {
+std::vector<Task> survey(const io::Batch& batch, const RunCommand& command, Console& console) {
   const auto outputs = existing_outputs(batch);
+  const auto check_output = [&](const fs::path& file, bool may_replace) {
+    io::check_writable(file, may_replace || command.dry_run);
+    if (!may_replace && command.dry_run && is_there(file)) {
+      console.warn(file.string() + " exists, so the job itself will need --overwrite");
+    }
+  };
   std::vector<Task> tasks;
   for (const io::BatchItem& item : batch.items) {
     Task task = Task::compute;
@@ -104,11 +110,11 @@ std::vector<Task> survey(const io::Batch& batch, const RunCommand& command) {
     const bool will_fail = has_history && !inputs;
     if (task == Task::skip || will_fail) continue;
     for (const fs::path& file : item.config.output.files()) {
-      io::check_writable(file, command.overwrite || task == Task::redo);
+      check_output(file, command.overwrite || task == Task::redo);
     }
   }
   for (const fs::path& file : batch_files(batch)) {
-    io::check_writable(file, command.overwrite || command.resume);
+    check_output(file, command.overwrite || command.resume);
   }
   return tasks;
 }

@@ -18,6 +18,6 @@ enum class Task : std::uint8_t {
 
 /// Looks at what earlier runs have left, before any work, and creates nothing. Throws InputError if
 /// an output cannot or may not be written, or if `--resume` meets the work of a different job.
-std::vector<Task> survey(const io::Batch& batch, const RunCommand& command);
+std::vector<Task> survey(const io::Batch& batch, const RunCommand& command, Console& console);
 
 }  // namespace voxspan::app

@@ -2,24 +2,14 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "core/base/shape.hpp"
+#include "io/export/text.hpp"
 
 namespace voxspan::app {
 
-/// "1,234,567"
-std::string count_text(Index count);
-/// "1 rank", "4 ranks"
-std::string counted(Index count, std::string_view noun);
-std::string number_text(double value, int digits = 6);
-/// "19.645 %"
-std::string percent_text(double fraction);
-/// "0.25 s", "3 min 20 s", "2 h 5 min"
-std::string duration_text(double seconds);
 /// "400 x 300 x 200"
 std::string shape_text(const Shape& shape);
-std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
 /// One line of a table of two columns.
 std::string row(std::string_view heading, std::string_view text);
 
