@@ -33,9 +33,17 @@ class HostBackend {
     const auto kept = [&](Index i) { return Index{keep(load(i)) ? 1 : 0}; };
     const auto count = [&](Range block) { return fold(block, kept, Sum{}, Index{0}); };
     return two_passes(n, Sum{}, Index{0}, count, [&](Range block, Index position) {
-      for (Index i = block.begin; i < block.end; ++i) {
-        const Item item = load(i);
-        if (keep(item)) store(position++, item);
+      // Collected without a branch, which would be mispredicted on irregular data.
+      Item batch[select_batch];
+      for (Index i = block.begin; i < block.end;) {
+        Index found = 0;
+        for (const Index end = std::min(i + select_batch, block.end); i < end; ++i) {
+          const Item item = load(i);
+          batch[found] = item;
+          found += keep(item) ? 1 : 0;
+        }
+        for (Index k = 0; k < found; ++k) store(position + k, batch[k]);
+        position += found;
       }
       return position;
     });
@@ -67,6 +75,8 @@ class HostBackend {
  private:
   /// A shorter block takes less time than waking the thread for it.
   static constexpr Index shortest_block = 2048;
+  /// Long enough to hide the mispredicted end of each batch, and short enough for the L1 cache.
+  static constexpr Index select_batch = 256;
 
   Index threads_for(Index n) const {
     return std::clamp<Index>(n / shortest_block, 1, space_.concurrency());
