@@ -5,7 +5,7 @@ namespace voxspan::io {
 
 DiskEstimate estimate_disk_use(const OutputSpec& spec, const Shape& shape) {
   // Labels of rock, electrodes and cells take about this much once compressed, whatever their type.
-  constexpr std::size_t voxels_per_compressed_byte = 8;
+  constexpr std::size_t voxels_per_compressed_byte = 12;
   // One component in this many voxels is typical of the same volumes.
   constexpr std::size_t voxels_per_component = 20000;
 

@@ -101,7 +101,8 @@ void ArrayWriter::write(std::span<const Range> rows, const PieceFiller& fill,
     run_tasks(cursor.done() ? 0 : workers, workers, [&](Index /*task*/, int worker) {
       while (const std::optional<Piece> piece = cursor.next()) {
         write_piece(*piece, fill, workers_[worker]);
-        if (shared_ && message_is_full()) break;
+        // Half, since a buffer that grows is copied.
+        if (shared_ && round_bytes_ > resources_.message_bytes / 2) break;
       }
     });
     busy_ranks = cursor.done() ? 0 : 1;
@@ -137,6 +138,7 @@ void ArrayWriter::write_piece(const Piece& piece, const PieceFiller& fill, Worke
       std::memset(chunk.data() + filled, 0, chunk.size() - filled);
       bytes = worker.encoders[i].encode(chunk, worker.space);
     }
+    if (array.owner == Owner::first_rank) round_bytes_ += sizeof(Parcel) + bytes.size();
     deliver({piece.rows, bytes.size(), i, encode ? 1U : 0U}, bytes);
   }
 }
@@ -154,12 +156,6 @@ void ArrayWriter::deliver(const Parcel& parcel, ByteSpan bytes) {
   std::memcpy(&message_[at + sizeof parcel], bytes.data(), bytes.size());
 }
 
-bool ArrayWriter::message_is_full() {
-  const std::scoped_lock lock(mutex_);
-  // Half, since a buffer that grows is copied.
-  return message_.size() > resources_.message_bytes / 2;
-}
-
 void ArrayWriter::send_message() {
   resources_.ranks->funnel(message_, [&](int /*rank*/, ByteSpan message) {
     while (!message.empty()) {
@@ -169,6 +165,7 @@ void ArrayWriter::send_message() {
     }
   });
   message_.clear();
+  round_bytes_ = 0;
 }
 
 void ArrayWriter::close() {

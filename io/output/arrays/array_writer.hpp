@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -81,7 +82,6 @@ class ArrayWriter {
   void equip(Worker& worker) const;
   void write_piece(const Piece& piece, const PieceFiller& fill, Worker& worker);
   void deliver(const Parcel& parcel, ByteSpan bytes);
-  [[nodiscard]] bool message_is_full();
   void send_message();
 
   RowGrid grid_;
@@ -91,6 +91,8 @@ class ArrayWriter {
   /// Whether other ranks send to rank 0.
   bool shared_ = false;
   std::vector<Worker> workers_;
+  /// Bound for rank 0 in this round. Rank 0 counts its own too, so as to keep in step.
+  std::atomic<std::size_t> round_bytes_{0};
 
   /// Guards the stores and what follows.
   std::mutex mutex_;

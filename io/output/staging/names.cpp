@@ -33,7 +33,7 @@ std::string host_code() {
 
 /// Leaves room for the additions within the 255 bytes of a file name, and splits no character.
 std::string short_name(const fs::path& place) {
-  const std::string name = place.filename();
+  std::string name = place.filename();
   std::size_t size = 220;
   if (name.size() <= size) return name;
   while (size > 0 && (static_cast<unsigned char>(name[size]) & 0xC0U) == 0x80U) --size;

@@ -88,7 +88,7 @@ class Staging::Entry {
   [[nodiscard]] const fs::path& staged() const { return file_->path(); }
 
   fs::path add_parts_folder() {
-    const fs::path path = parts_name(place_, token_);
+    fs::path path = parts_name(place_, token_);
     if (mkdir(path.c_str(), ACCESSPERMS) != 0) fail_to_create(target_, errno);
     parts_ = std::make_unique<Temporary>(path);
     return path;

@@ -50,8 +50,9 @@ void remove_quietly(const char* path) noexcept {
 }
 
 void remove_temporary_files() noexcept {
-  for (auto slot = slots.rbegin(); slot != slots.rend(); ++slot) {
-    if (slot->ready) remove_quietly(slot->path.data());
+  // Parts go before their staged file, which is how a later run would find them.
+  for (std::size_t i = slots.size(); i-- > 0;) {
+    if (slots[i].ready) remove_quietly(slots[i].path.data());
   }
 }
 
