@@ -75,7 +75,7 @@ struct Peer {
 
 /// Element i is `slope` times i, plus a hash of i below `spread`, which is a power of two.
 Ints make_ints(Index n, Index slope, Index spread) {
-  const Ints ints("ints", n);
+  Ints ints("ints", n);
   Kokkos::parallel_for(
       "fill", IndexPolicy<Space>(0, n), KOKKOS_LAMBDA(Index i) {
         std::uint64_t hash = static_cast<std::uint64_t>(i) * 0x9E3779B97F4A7C15U;

@@ -5,6 +5,8 @@ string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 # Open MPI refuses root, and more ranks than cores, unless told. Other MPIs ignore these.
 file(STRINGS "${PROJECT_SOURCE_DIR}/scripts/lib/mpi.env" test_environment)
+# Threads that spin would starve the other ranks.
+list(APPEND test_environment OMP_WAIT_POLICY=passive)
 
 # voxspan_test(NAME SOURCES file... LINK target... [KOKKOS | RANKS count...])
 #
