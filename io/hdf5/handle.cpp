@@ -28,10 +28,15 @@ herr_t keep_innermost(unsigned /*depth*/, const H5E_error2_t* entry, void* resul
 
 }  // namespace
 
-void fail(std::string_view action) {
+std::string take_reason() {
   std::string reason;
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &reason);
   H5Eclear2(H5E_DEFAULT);
+  return reason;
+}
+
+void fail(std::string_view action) {
+  const std::string reason = take_reason();
   throw Error("cannot " + std::string(action) + (reason.empty() ? "" : ": " + reason));
 }
 

@@ -17,7 +17,10 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Throws an Error with the reason that HDF5 gave for this thread's last failure.
+/// The reason that HDF5 gave for this thread's last failure. It is then forgotten.
+std::string take_reason();
+
+/// Throws an Error with that reason.
 [[noreturn]] void fail(std::string_view action);
 
 /// Passes on the result of an HDF5 call unless it is negative. `action` reads like "write /labels".

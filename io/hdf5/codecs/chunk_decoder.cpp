@@ -50,6 +50,18 @@ bool can_decode(const FilterPipeline& pipeline) {
          });
 }
 
+std::size_t decoder_bytes(const FilterPipeline& pipeline, std::size_t size) {
+  constexpr std::size_t library_state = std::size_t{256} << 10U;
+  if (pipeline.empty()) return 0;
+  // These work on blocks of the writer's choice, or on a padded copy of the chunk.
+  const bool copies = std::ranges::any_of(pipeline, [](const Filter& filter) {
+    return filter.id == blosc_filter || filter.id == bitshuffle_filter ||
+           filter.id == H5Z_FILTER_SZIP;
+  });
+  return library_state + (copies ? 3 * size : 0) +
+         std::min<std::size_t>(pipeline.size() - 1, 2) * largest_stored_size(size);
+}
+
 void ChunkDecoder::decode(ByteSpan stored, std::uint32_t skipped, std::span<std::byte> out) {
   const auto applied = [&](std::size_t i) { return (skipped >> i & 1U) == 0; };
   std::size_t first = 0;

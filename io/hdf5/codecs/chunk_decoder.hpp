@@ -24,6 +24,9 @@ bool can_decode(const FilterPipeline& pipeline);
 /// No filter makes a chunk of `size` bytes larger than this.
 constexpr std::size_t largest_stored_size(std::size_t size) { return size + size / 2 + 4096; }
 
+/// The most memory that a ChunkDecoder and its libraries take for chunks of `size` bytes.
+std::size_t decoder_bytes(const FilterPipeline& pipeline, std::size_t size);
+
 /// Turns stored chunks back into values. One for each thread, since it keeps scratch space.
 class ChunkDecoder {
  public:

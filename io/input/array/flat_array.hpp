@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <vector>
+
+#include "core/base/bytes.hpp"
+#include "io/input/array/stored_array.hpp"
+#include "io/input/volume_spec.hpp"
+
+namespace voxspan::io {
+
+/// A file that is open for reading. Failures throw InputError.
+class InputFile {
+ public:
+  explicit InputFile(std::filesystem::path path);
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+  ~InputFile();
+
+  [[nodiscard]] Index size() const;
+  void read(Index offset, std::span<std::byte> out) const;
+  /// Fewer bytes if the file is shorter.
+  [[nodiscard]] std::string head(Index bytes) const;
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path path_;
+  int descriptor_;
+};
+
+/// Where the elements of an array lie in a file, one after the other.
+struct FlatLayout {
+  Index offset = 0;
+  Extents lengths = all_ones;
+  Index width = 1;
+  ByteOrder order = ByteOrder::little;
+};
+
+bool is_native(ByteOrder order);
+
+inline constexpr Index flat_scratch_bytes = Index{256} << 10;
+/// Reading through a gap of this many bytes costs about as much as one more system call.
+inline constexpr Index largest_skipped_gap = 4096;
+
+void read_flat(const InputFile& file, const FlatLayout& layout, const Box& box, const View& out,
+               Bytes& scratch);
+
+/// Throws InputError if the file is too short for it.
+StoredArray flat_array(const std::filesystem::path& path, Index offset, std::vector<Index> lengths,
+                       DataType type, ByteOrder order);
+
+}  // namespace voxspan::io

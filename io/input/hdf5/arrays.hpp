@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "io/input/hdf5/dataset.hpp"
+
+/// The ways to read a dataset. All throw InputError or hdf5::Error, and their readers InputError.
+namespace voxspan::io {
+
+using SharedDataset = std::shared_ptr<const Dataset>;
+
+/// The files that an array depends on.
+struct Dependencies {
+  std::vector<std::filesystem::path> files;
+  std::vector<std::string> warnings;
+  /// How many virtual datasets lie above this one.
+  int depth = 0;
+};
+
+/// Opens the dataset at `path`, and chooses the fastest way that can read it.
+StoredArray hdf5_array(hid_t file, const std::string& path, Dependencies& dependencies);
+
+/// Moves raw chunks out of HDF5, and decodes them on the calling thread.
+StoredArray chunked_array(const SharedDataset& dataset);
+
+/// Checks every source. Nothing if the mapping is too intricate to follow without HDF5.
+std::optional<StoredArray> virtual_array(const SharedDataset& dataset, Dependencies& dependencies);
+
+/// Leaves everything to HDF5, one thread at a time.
+StoredArray library_array(const SharedDataset& dataset);
+
+[[noreturn]] void refuse_damaged(const hdf5::Error& error);
+
+}  // namespace voxspan::io

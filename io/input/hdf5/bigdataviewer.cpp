@@ -1,0 +1,84 @@
+#include <sstream>
+
+#include "io/hdf5/attributes.hpp"
+#include "io/hdf5/file.hpp"
+#include "io/input/array/flat_array.hpp"
+#include "io/input/hdf5/conventions.hpp"
+#include "io/input/text.hpp"
+
+namespace voxspan::io {
+namespace {
+
+/// What the next element of this name holds. It is removed from `xml`, with all before it.
+std::string_view take_element(std::string_view& xml, const std::string& name) {
+  const std::size_t opening = std::min(xml.find("<" + name + ">"), xml.find("<" + name + " "));
+  const std::size_t begin = xml.find('>', opening);
+  const std::size_t end = xml.find("</" + name + ">", begin);
+  const std::string_view all = std::exchange(xml, xml.substr(std::min(end, xml.size())));
+  return end == std::string_view::npos ? "" : trimmed(all.substr(begin + 1, end - begin - 1));
+}
+
+std::string_view element(std::string_view xml, const std::string& name) {
+  return take_element(xml, name);
+}
+
+/// The XML file beside the HDF5 file has each setup's voxel size at the finest level, x first.
+void add_xml_voxel_size(const DatasetPlace& place, Index setup, const std::vector<double>& factors,
+                        StoredVolume& stored) {
+  constexpr Index longest_xml = Index{16} << 20;
+  const auto path = std::filesystem::path(place.spec.file).replace_extension(".xml");
+  std::error_code ignored;
+  if (!is_regular_file(path, ignored)) return;
+  const std::string text = InputFile(path).head(longest_xml);
+  std::string_view xml = text;
+  if (!element(xml, "hdf5").ends_with(place.spec.file.filename().native())) return;
+  while (!xml.empty()) {
+    const std::string_view view_setup = take_element(xml, "ViewSetup");
+    const std::string_view voxel = element(view_setup, "voxelSize");
+    if (parse_count(element(view_setup, "id")) != setup || voxel.empty()) continue;
+    StatedSize size{{0, 0, 0}, std::string(element(voxel, "unit")), "BigDataViewer XML"};
+    std::istringstream numbers{std::string(element(voxel, "size"))};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      numbers >> size.lengths[2 - axis];
+      size.lengths[2 - axis] *= factors[axis];
+    }
+    stored.sizes.push_back(std::move(size));
+    stored.files.push_back(path);
+    return;
+  }
+}
+
+std::optional<Index> number_after(char letter, std::string_view name) {
+  return name.starts_with(letter) ? parse_count(name.substr(1)) : std::nullopt;
+}
+
+}  // namespace
+
+/// /t00000/s00/0/cells is a time point, a setup and a level of its pyramid.
+void apply_bigdataviewer(const DatasetPlace& place, StoredVolume& stored) {
+  const std::vector<std::string>& parts = place.parts;
+  if (parts.size() != 4 || parts[3] != "cells" || stored.array.lengths.size() != 3) return;
+  const std::optional<Index> setup = number_after('s', parts[1]);
+  const std::optional<Index> level = parse_count(parts[2]);
+  if (!number_after('t', parts[0]) || !setup || !level) return;
+  stored.axes = "zyx";
+  stored.axes_source = "BigDataViewer";
+
+  std::optional<std::string> type;
+  std::vector<double> factors{1, 1, 1};
+  if (hdf5::exists(place.file, parts[1] + "/resolutions")) {
+    type = hdf5::read_text_attribute(hdf5::open_object(place.file, parts[1]), "dataType");
+    const hdf5::Handle table = hdf5::open_object(place.file, parts[1] + "/resolutions");
+    const std::vector<Index> shape = hdf5::lengths_of(table);
+    if (shape.size() == 2 && shape[1] == 3 && *level < shape[0] && shape[0] <= 64) {
+      std::copy_n(hdf5::read_doubles(table).begin() + 3 * *level, 3, factors.begin());
+    }
+  }
+  // Files from before the dataType attribute could hold only uint16.
+  if (type ? lowered(*type).starts_with("uint") : stored.array.type == DataType::int16) {
+    read_as_unsigned(stored);
+  }
+  add_xml_voxel_size(place, *setup, factors, stored);
+}
+
+}  // namespace voxspan::io

@@ -1,0 +1,79 @@
+#include "io/input/hdf5/conventions.hpp"
+
+#include <fnmatch.h>
+
+#include "core/base/error.hpp"
+#include "io/hdf5/attributes.hpp"
+#include "io/input/headers/axistags.hpp"
+
+namespace voxspan::io {
+namespace {
+
+void apply_axistags(const DatasetPlace& place, StoredVolume& stored) {
+  const std::optional<std::string> json = hdf5::read_text_attribute(place.dataset, "axistags");
+  if (!json) return;
+  try {
+    const AxisTags tags = parse_axistags(*json);
+    if (tags.letters.size() != stored.array.lengths.size()) {
+      throw HeaderError("its axistags name them '" + tags.letters + "'");
+    }
+    stored.axes = tags.letters;
+    stored.axes_source = "axistags";
+    // VIGRA leaves 0 where there is no resolution, and ilastik 0 or 1.
+    if (std::ranges::any_of(tags.resolutions, [](double size) { return size != 0 && size != 1; })) {
+      stored.sizes.push_back({tags.resolutions, "", "axistags"});
+    }
+  } catch (const HeaderError& error) {
+    stored.axes_problem = error.what();
+  }
+}
+
+void apply_size_attribute(const DatasetPlace& place, const std::string& name,
+                          const std::string& unit, StoredVolume& stored) {
+  if (!hdf5::has_attribute(place.dataset, name)) return;
+  const std::vector<Number> numbers = hdf5::read_numbers_attribute(place.dataset, name);
+  stored.sizes.push_back({{numbers.begin(), numbers.end()}, unit, name + " attribute"});
+}
+
+}  // namespace
+
+std::string DatasetPlace::ancestor(std::size_t levels) const {
+  std::string path;
+  for (std::size_t i = 0; i + levels < parts.size(); ++i) path += "/" + parts[i];
+  return path.empty() ? "/" : path;
+}
+
+void apply_conventions(const DatasetPlace& place, StoredVolume& stored) {
+  if (is_matlab_text(place.dataset)) {
+    throw InputError(stored.name(place.spec) + " is MATLAB text, but a volume holds numbers");
+  }
+  for (const auto apply :
+       {apply_axistags, apply_imaris, apply_bigdataviewer, apply_dream3d, apply_netcdf}) {
+    apply(place, stored);
+  }
+  apply_size_attribute(place, "element_size_um", "um", stored);
+  apply_size_attribute(place, "resolution", "", stored);
+}
+
+bool is_matlab_text(hid_t dataset) {
+  return hdf5::read_text_attribute(dataset, "MATLAB_class") == "char";
+}
+
+bool is_pyramid_extra(const std::string& path) {
+  constexpr std::array patterns{
+      "/DataSet*/ResolutionLevel [1-9]*",
+      "/Thumbnail/*",
+      "/t[0-9]*/s[0-9]*/[1-9]*/cells",
+      "/s[0-9]*/resolutions",
+      "/s[0-9]*/subdivisions",
+  };
+  return std::ranges::any_of(
+      patterns, [&](const char* pattern) { return fnmatch(pattern, path.c_str(), 0) == 0; });
+}
+
+void read_as_unsigned(StoredVolume& stored) {
+  if (!is_signed_integer(stored.array.type)) return;
+  stored.array.type = narrowest_unsigned(UINT64_MAX >> (64 - 8 * size_of(stored.array.type)));
+}
+
+}  // namespace voxspan::io

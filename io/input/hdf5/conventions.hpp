@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+
+#include "io/hdf5/handle.hpp"
+#include "io/input/stored_volume.hpp"
+
+namespace voxspan::io {
+
+/// A dataset, for the functions that read what a program has stored round it.
+struct DatasetPlace {
+  hid_t file;
+  hid_t dataset;
+  const VolumeSpec& spec;
+  /// The names in its path.
+  std::vector<std::string> parts;
+
+  /// The path of the group that is `levels` above it.
+  [[nodiscard]] std::string ancestor(std::size_t levels) const;
+};
+
+/// Each of these leaves `stored` as it is unless the file follows its convention.
+void apply_imaris(const DatasetPlace& place, StoredVolume& stored);
+void apply_bigdataviewer(const DatasetPlace& place, StoredVolume& stored);
+void apply_dream3d(const DatasetPlace& place, StoredVolume& stored);
+void apply_netcdf(const DatasetPlace& place, StoredVolume& stored);
+
+/// All conventions, in their order of precedence.
+void apply_conventions(const DatasetPlace& place, StoredVolume& stored);
+
+/// MATLAB stores characters as uint16.
+bool is_matlab_text(hid_t dataset);
+
+/// A coarse level, a thumbnail or a table that Imaris or BigDataViewer keeps beside a volume.
+bool is_pyramid_extra(const std::string& path);
+
+/// Takes the same bits as unsigned, for programs whose language has no such type.
+void read_as_unsigned(StoredVolume& stored);
+
+}  // namespace voxspan::io

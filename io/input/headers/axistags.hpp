@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/input/headers/header_error.hpp"
+
+namespace voxspan::io {
+
+/// The attribute in which ilastik and VIGRA name a dataset's axes.
+struct AxisTags {
+  std::string letters;
+  /// For each axis; 0 where there is none, and for t and c.
+  std::vector<double> resolutions;
+};
+
+/// Throws HeaderError, also if the letters are no valid storage order.
+AxisTags parse_axistags(std::string_view json);
+
+}  // namespace voxspan::io

@@ -1,0 +1,49 @@
+#include "io/input/open_volume.hpp"
+
+#include "core/base/error.hpp"
+#include "io/input/axes.hpp"
+#include "io/input/file_names.hpp"
+#include "io/input/formats.hpp"
+#include "io/input/voxel_size.hpp"
+
+namespace voxspan::io {
+
+OpenedVolume open_volume(const VolumeSpec& spec) {
+  const Format format = format_of(spec);
+  StoredVolume stored = open_stored(format, spec);
+  const NamedAxes axes = name_axes(stored, spec);
+  const Selection selection = select_volume(stored, axes, spec);
+
+  OpenedVolume opened;
+  opened.format = format.name;
+  opened.dataset = stored.dataset;
+  opened.axes = axes.letters;
+  opened.axes_source = axes.source;
+  const Extents lengths = extents_of(stored.array.lengths);
+  const auto [z, y, x] = selection.axes;
+  opened.uncropped_shape = {lengths[z], lengths[y], lengths[x]};
+  opened.region_begin = {selection.box.begin[z], selection.box.begin[y], selection.box.begin[x]};
+  choose_voxel_size(stored, spec, opened);
+  opened.warnings = std::move(stored.warnings);
+
+  std::error_code ignored;
+  if (is_regular_file(spec.file, ignored)) opened.files.push_back(spec.file);
+  std::ranges::sort(stored.files, natural_less, &std::filesystem::path::native);
+  std::erase(stored.files, spec.file);
+  std::ranges::unique_copy(stored.files, std::back_inserter(opened.files));
+  opened.source = make_array_source(std::move(stored.array), selection, stored.fill_value);
+  return opened;
+}
+
+Index count_time_steps(const VolumeSpec& spec) {
+  const StoredVolume stored = open_stored(format_of(spec), spec);
+  const NamedAxes axes = name_axes(stored, spec);
+  const std::size_t axis = axes.letters.find('t');
+  if (axis != std::string::npos) return stored.lengths()[axis];
+  throw InputError(stored.name(spec) + " has the axes " + axes.letters + " (" + axes.source +
+                   "), so there is no t axis for " + spec.key + ".select.t. Name it in " +
+                   spec.key + ".axes, or, for a dataset in each step, put a * in " + spec.key +
+                   ".dataset");
+}
+
+}  // namespace voxspan::io

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/input/array/stored_array.hpp"
+#include "io/input/volume_spec.hpp"
+
+namespace voxspan::io {
+
+/// A voxel size as a file words it.
+struct StatedSize {
+  /// In storage order: one for each axis, for each spatial axis, or for all. 0 where unknown.
+  std::vector<double> lengths;
+  /// Empty if there is none.
+  std::string unit;
+  std::string source;
+};
+
+/// What a format finds in a file, before the config's axes, selection and region are applied.
+struct StoredVolume {
+  StoredArray array;
+  std::string dataset;
+  /// A letter from "tczyx" for each axis; empty if the file names none.
+  std::string axes;
+  std::string axes_source;
+  /// Why the file's names for its axes are of no use. An error unless the config gives the axes.
+  std::string axes_problem;
+  /// The array's axes run opposite to those that its users see, as in Fortran order.
+  bool reversed = false;
+  /// In order of precedence.
+  std::vector<StatedSize> sizes;
+  std::optional<Number> fill_value;
+  std::vector<std::string> warnings;
+  /// Beside the file that the config names.
+  std::vector<std::filesystem::path> files;
+
+  /// The lengths in the order that `axes` and `sizes` refer to.
+  [[nodiscard]] std::vector<Index> lengths() const {
+    if (!reversed) return array.lengths;
+    return {array.lengths.rbegin(), array.lengths.rend()};
+  }
+
+  /// For messages: "scan.h5" or "/volume in scan.h5".
+  [[nodiscard]] std::string name(const VolumeSpec& spec) const {
+    return (dataset.empty() ? "" : dataset + " in ") + spec.file.string();
+  }
+};
+
+}  // namespace voxspan::io

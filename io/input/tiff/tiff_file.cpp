@@ -1,0 +1,254 @@
+#include "io/input/tiff/tiff_file.hpp"
+
+#include <tiffio.h>
+
+#include <bit>
+#include <cstdarg>
+#include <cstdio>
+
+#include "core/base/error.hpp"
+#include "io/input/array/flat_array.hpp"
+
+namespace voxspan::io {
+namespace {
+
+/// The first that libtiff made on this thread since it was cleared.
+thread_local std::string tiff_complaint;
+
+void note_error(const char* /*module*/, const char* format, va_list arguments) {
+  std::array<char, 256> text{};
+  std::vsnprintf(text.data(), text.size(), format, arguments);
+  if (tiff_complaint.empty()) tiff_complaint = text.data();
+}
+
+/// Some decoders only warn of damaged data, and make up the rest.
+void note_warning(const char* module, const char* format, va_list arguments) {
+  const std::string_view source = module != nullptr ? module : "";
+  if (source == "JPEGLib" || source == "PackBitsDecode" || source.starts_with("Fax")) {
+    note_error(module, format, arguments);
+  }
+}
+
+TIFF* open_quietly(const std::filesystem::path& path) {
+  [[maybe_unused]] static const bool once = [] {
+    TIFFSetErrorHandler(note_error);
+    TIFFSetWarningHandler(note_warning);
+    return true;
+  }();
+  tiff_complaint.clear();
+  return TIFFOpen(path.c_str(), "rmc");  // neither mapped, nor with strips cut up
+}
+
+template <class T>
+T tag_of(TIFF* file, std::uint32_t tag, T otherwise = 0) {
+  T value = otherwise;
+  return TIFFGetField(file, tag, &value) == 1 ? value : otherwise;
+}
+
+std::uint16_t compression_of(TIFF* file) {
+  return tag_of<std::uint16_t>(file, TIFFTAG_COMPRESSION, COMPRESSION_NONE);
+}
+
+std::string compression_name(std::uint16_t compression) {
+  const TIFFCodec* codec = TIFFFindCODEC(compression);
+  return codec != nullptr ? codec->name : "compression " + std::to_string(compression);
+}
+
+/// The inverse of a resolution, or 0. libtiff would round the fraction to a float, so this finds it
+/// in the current directory by itself.
+double pixel_size(TIFF* file, const std::filesystem::path& path, std::uint32_t tag) {
+  const double rounded = tag_of<float>(file, tag);
+  if (rounded <= 0) return 0;
+  const InputFile bytes(path);
+  const auto number_at = [&](Index offset, Index size) {
+    std::array<std::byte, 8> field{};
+    bytes.read(offset, std::span(field).first(size));
+    if (TIFFIsBigEndian(file) == 0) std::reverse(field.begin(), field.begin() + size);
+    std::uint64_t number = 0;
+    for (Index i = 0; i < size; ++i) number = number << 8U | std::to_integer<unsigned>(field[i]);
+    return static_cast<Index>(number);
+  };
+  const bool big = number_at(2, 2) == TIFF_VERSION_BIG;
+  Index entry = static_cast<Index>(TIFFCurrentDirOffset(file));
+  Index entries = number_at(entry, big ? 8 : 2);
+  for (entry += big ? 8 : 2; entries > 0; --entries, entry += big ? 20 : 12) {
+    if (number_at(entry, 2) != tag || number_at(entry + 2, 2) != TIFF_RATIONAL) continue;
+    const Index fraction = big ? entry + 12 : number_at(entry + 8, 4);
+    return static_cast<double>(number_at(fraction + 4, 4)) /
+           static_cast<double>(number_at(fraction, 4));
+  }
+  return 1 / rounded;
+}
+
+std::optional<DataType> sample_type(int format, int bits) {
+  if (format == SAMPLEFORMAT_IEEEFP) return data_type_named("float" + std::to_string(bits));
+  const bool is_signed = format == SAMPLEFORMAT_INT;
+  if (!is_signed && format != SAMPLEFORMAT_UINT && format != SAMPLEFORMAT_VOID) return std::nullopt;
+  if (bits < 1 || (bits > 32 && bits != 64)) return std::nullopt;
+  if (bits == 1) return DataType::boolean;
+  const unsigned wide = std::max(8U, std::bit_ceil(static_cast<unsigned>(bits)));
+  return data_type_named((is_signed ? "int" : "uint") + std::to_string(wide));
+}
+
+}  // namespace
+
+Extents PageFormat::lengths() const {
+  return extents_of(std::array{planar ? samples : 1, height, width, planar ? 1 : samples});
+}
+
+std::string PageFormat::text() const {
+  const bool packed = static_cast<std::size_t>(bits) != 8 * size_of(type);
+  return std::to_string(height) + " x " + std::to_string(width) + " pixels of " +
+         (samples > 1 ? std::to_string(samples) + (planar ? " planar x " : " x ") : "") +
+         (packed ? std::to_string(bits) + "-bit " : "") + std::string(name_of(type));
+}
+
+TiffFile::TiffFile(std::filesystem::path path)
+    : path_(std::move(path)), tiff_(open_quietly(path_), TIFFClose) {
+  if (tiff_) return;
+  const InputFile readable(path_);
+  refuse_damage("it has no first page");
+}
+
+void TiffFile::refuse(const std::string& problem) const {
+  throw InputError("cannot read " + path_.string() + ": " + problem);
+}
+
+void TiffFile::refuse_damage(const std::string& otherwise) const {
+  refuse((tiff_complaint.empty() ? otherwise : tiff_complaint) +
+         ". The file is truncated or damaged: copy or write it again");
+}
+
+PageFormat TiffFile::read_format() const {
+  TIFF* const file = tiff_.get();
+  PageFormat format;
+  format.height = tag_of<std::uint32_t>(file, TIFFTAG_IMAGELENGTH);
+  format.width = tag_of<std::uint32_t>(file, TIFFTAG_IMAGEWIDTH);
+  format.samples = tag_of<std::uint16_t>(file, TIFFTAG_SAMPLESPERPIXEL, 1);
+  format.planar = format.samples > 1 &&
+                  tag_of<std::uint16_t>(file, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+  format.bits = tag_of<std::uint16_t>(file, TIFFTAG_BITSPERSAMPLE, 1);
+  const int kind = tag_of<std::uint16_t>(file, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
+  const std::optional<DataType> type = sample_type(kind, format.bits);
+  const std::string advice = ". Save it again as a plain stack, uncompressed or with Deflate";
+  if (!type) {
+    refuse("its values (" + std::to_string(format.bits) + " bits, sample format " +
+           std::to_string(kind) + ") are no usual integers or floats" + advice);
+  }
+  format.type = *type;
+  const std::uint16_t compression = compression_of(file);
+  if (TIFFIsCODECConfigured(compression) == 0) {
+    refuse("this libtiff cannot decode " + compression_name(compression) + advice);
+  }
+  if (tag_of<std::uint32_t>(file, TIFFTAG_IMAGEDEPTH, 1) > 1) refuse("its pages are 3D" + advice);
+  if (tag_of<std::uint16_t>(file, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR &&
+      (compression != COMPRESSION_JPEG || format.planar)) {
+    refuse("its colours are YCbCr, not RGB" + advice);
+  }
+  return format;
+}
+
+TiffPage TiffFile::read_page(Index file_size) const {
+  TIFF* const file = tiff_.get();
+  TiffPage page;
+  page.format = read_format();
+  page.directory = TIFFCurrentDirOffset(file);
+  page.order = TIFFIsBigEndian(file) != 0 ? ByteOrder::big : ByteOrder::little;
+  const PageFormat& format = page.format;
+  const bool tiled = TIFFIsTiled(file) != 0;
+  page.tiled = tiled;
+  page.segment = format.lengths();
+  page.segment[0] = 1;
+  page.segment[1] =
+      tiled ? tag_of<std::uint32_t>(file, TIFFTAG_TILELENGTH)
+            : std::min<Index>(format.height, tag_of(file, TIFFTAG_ROWSPERSTRIP, UINT32_MAX));
+  if (tiled) page.segment[2] = tag_of<std::uint32_t>(file, TIFFTAG_TILEWIDTH);
+  const auto width = static_cast<Index>(size_of(format.type));
+  const auto* const offsets = tag_of<std::uint64_t*>(file, TIFFTAG_STRIPOFFSETS, nullptr);
+  const auto* const sizes = tag_of<std::uint64_t*>(file, TIFFTAG_STRIPBYTECOUNTS, nullptr);
+  const Index segment_bytes = product(page.segment, width);
+  if (offsets == nullptr || sizes == nullptr || segment_bytes < 1 ||
+      segment_bytes > Index{1} << 36) {
+    refuse_damage("its strips or tiles have no valid size");
+  }
+
+  bool flat = !tiled && compression_of(file) == COMPRESSION_NONE && format.bits == 8 * width &&
+              tag_of<std::uint16_t>(file, TIFFTAG_FILLORDER) != FILLORDER_LSB2MSB;
+  const Index row_bytes = segment_bytes / page.segment[1];
+  const Index strips_in_plane = divide_up(format.height, page.segment[1]);
+  const Index count = tiled ? TIFFNumberOfTiles(file) : TIFFNumberOfStrips(file);
+  const auto end = static_cast<std::uint64_t>(file_size);
+  std::uint64_t next = offsets[0];
+  for (Index i = 0; i < count; ++i) {
+    if (offsets[i] == 0 || offsets[i] > end || sizes[i] > end - offsets[i]) {
+      refuse_damage("the data of a page is missing");
+    }
+    const auto size = static_cast<Index>(sizes[i]);
+    const Index rows =
+        std::min(page.segment[1], format.height - i % strips_in_plane * page.segment[1]);
+    flat = flat && offsets[i] == next && size >= rows * row_bytes;
+    next += rows * row_bytes;
+    page.largest_stored_segment = std::max(page.largest_stored_segment, size);
+  }
+  if (flat) page.flat_offset = static_cast<Index>(offsets[0]);
+  return page;
+}
+
+TiffNotes TiffFile::read_notes() const {
+  TIFF* const file = tiff_.get();
+  const std::uint16_t compression = compression_of(file);
+  return {tag_of<const char*>(file, TIFFTAG_IMAGEDESCRIPTION, ""),
+          std::string(TIFFIsTiled(file) != 0 ? "tiles, " : "strips, ") +
+              (compression == COMPRESSION_NONE ? "uncompressed" : compression_name(compression)),
+          pixel_size(file, path_, TIFFTAG_YRESOLUTION),
+          pixel_size(file, path_, TIFFTAG_XRESOLUTION),
+          tag_of<std::uint16_t>(file, TIFFTAG_PHOTOMETRIC, 1) == PHOTOMETRIC_MINISWHITE};
+}
+
+std::vector<TiffPage> TiffFile::list_pages(TiffNotes& notes) {
+  TIFF* const file = tiff_.get();
+  const Index file_size = InputFile(path_).size();
+  std::vector<TiffPage> pages;
+  while (true) {
+    tiff_complaint.clear();
+    const auto kind = tag_of<std::uint32_t>(file, TIFFTAG_SUBFILETYPE);
+    if ((kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) {
+      if (pages.empty()) notes = read_notes();
+      pages.push_back(read_page(file_size));
+    }
+    if (TIFFLastDirectory(file) != 0) break;
+    if (TIFFReadDirectory(file) == 0) refuse_damage("its list of pages is broken");
+  }
+  if (pages.empty()) refuse("it holds only thumbnails");
+  return pages;
+}
+
+void TiffFile::choose_colours() const {
+  if (tag_of<std::uint16_t>(tiff_.get(), TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR) {
+    TIFFSetField(tiff_.get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+  }
+}
+
+void TiffFile::decode(const TiffPage& page, const Extents& position, std::span<std::byte> out) {
+  TIFF* const file = tiff_.get();
+  if (prepared_directory_ != page.directory) {
+    if (TIFFCurrentDirOffset(file) != page.directory &&
+        TIFFSetSubDirectory(file, page.directory) == 0) {
+      refuse_damage("a page is gone");
+    }
+    choose_colours();
+    prepared_directory_ = page.directory;
+  }
+  tiff_complaint.clear();
+  const auto plane = static_cast<std::uint16_t>(position[0]);
+  const auto y = static_cast<std::uint32_t>(position[1]);
+  const auto x = static_cast<std::uint32_t>(position[2]);
+  const tmsize_t size = std::ssize(out);
+  const tmsize_t decoded =
+      TIFFIsTiled(file) != 0
+          ? TIFFReadEncodedTile(file, TIFFComputeTile(file, x, y, 0, plane), out.data(), size)
+          : TIFFReadEncodedStrip(file, TIFFComputeStrip(file, y, plane), out.data(), size);
+  if (decoded != size || !tiff_complaint.empty()) refuse_damage("a strip or tile is too short");
+}
+
+}  // namespace voxspan::io

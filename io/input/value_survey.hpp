@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/base/volume_source.hpp"
+
+namespace voxspan::io {
+
+inline constexpr std::size_t most_listed_values = 8;
+
+/// The values of a volume, apart from NaN and its fill value.
+struct ValueSurvey {
+  /// Unset if there is no other value.
+  std::optional<Number> lowest;
+  std::optional<Number> highest;
+  /// Ascending. Empty if there are more than `most_listed_values`.
+  std::vector<Number> distinct;
+  bool has_missing = false;
+  /// The share of voxels that have the value of the one before them: high for ids, low for greys.
+  double repeats = 0;
+  /// Less than the volume's if that is too large to read at once.
+  Shape surveyed;
+};
+
+ValueSurvey survey_values(VolumeSource& source, int workers);
+
+}  // namespace voxspan::io
