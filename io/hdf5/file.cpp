@@ -34,6 +34,8 @@ void initialise() {
   static const bool once = [] {
     // Some versions open linked files and virtual sources without the parent's locking setting.
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
+    // Otherwise it seeks a dataset's external raw files in the working directory.
+    setenv("HDF5_EXTFILE_PREFIX", "${ORIGIN}", 0);
     // HDF5's exit handler crashes on a file that failed to close, as on a full disk.
     H5dont_atexit();
     const Lock lock;

@@ -32,7 +32,7 @@ StoredVolume read_hdf5_headers(hid_t file, const VolumeSpec& spec) {
   stored.files = std::move(dependencies.files);
   std::ranges::move(dependencies.warnings, std::back_inserter(stored.warnings));
 
-  const hdf5::Handle dataset = open_dataset(file, stored.dataset);
+  const hdf5::Handle dataset = hdf5::open_object(file, stored.dataset);
   const DatasetPlace place{file, dataset, spec, path_parts(stored.dataset)};
   for (std::size_t level = 1; level < place.parts.size(); ++level) {
     stored.files.push_back(file_holding(hdf5::open_object(file, place.ancestor(level))));

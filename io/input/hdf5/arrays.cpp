@@ -24,6 +24,13 @@ void require_filters(const Dataset& dataset) {
   }
 }
 
+std::filesystem::path external_folder(const Dataset& dataset) {
+  const hdf5::Handle access(H5Dget_access_plist(dataset.handle), "list the external files");
+  std::array<char, 4097> folder{};
+  H5Pget_efile_prefix(access, folder.data(), folder.size());
+  return std::filesystem::path(folder.data()).lexically_normal();
+}
+
 /// HDF5 reads zeros past the end of an external file.
 void require_external_files(const Dataset& dataset, Dependencies& dependencies) {
   Index rest = product(extents_of(dataset.lengths), Index(H5Tget_size(dataset.file_type)));
@@ -38,7 +45,7 @@ void require_external_files(const Dataset& dataset, Dependencies& dependencies) 
     hdf5::check(
         H5Pget_external(dataset.properties, i, name.size() - 1, name.data(), &offset, &size),
         "list the external files");
-    const auto path = file_holding(dataset.handle).parent_path() / name.data();
+    const auto path = external_folder(dataset) / name.data();
     const auto needed = static_cast<Index>(std::min<hsize_t>(size, rest));
     if (InputFile(path).size() - offset < needed) {
       throw InputError(path.string() + " is truncated, and holds the values of " + dataset.name);

@@ -180,7 +180,6 @@ Handle open_dataset(hid_t file, const std::string& path, Index cache_bytes) {
   const std::string action = "open " + path;
   const Handle access(H5Pcreate(H5P_DATASET_ACCESS), action);
   check(H5Pset_chunk_cache(access, cache_bytes > 0 ? prime_slots : 1, cache_bytes, 1), action);
-  check(H5Pset_efile_prefix(access, "${ORIGIN}"), action);
   return {H5Dopen2(file, path.c_str(), access), action};
 }
 

@@ -53,7 +53,7 @@ struct Dataset {
 /// "chunks of 64 x 64 x 64, shuffle, gzip", for a dataset of any type.
 std::string storage_text(hid_t dataset);
 
-/// Caches up to `cache_bytes` of decoded chunks, and finds external raw files beside the HDF5 file.
+/// Caches up to `cache_bytes` of decoded chunks.
 hdf5::Handle open_dataset(hid_t file, const std::string& path, Index cache_bytes = 0);
 
 }  // namespace voxspan::io
