@@ -20,7 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 3> placeholders{"{name}", "{parent}", "{index}"};
 using Replacements = std::array<std::string, placeholders.size()>;
 
 /// A header can claim any number of time steps.

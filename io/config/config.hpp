@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/base/analysis.hpp"
@@ -54,11 +56,14 @@ struct Config {
 /// VolumeSpec::select_t for `select: {t: all}`, until the batch is expanded.
 inline constexpr Index every_time_step = -1;
 
+/// What the paths of a batch may hold.
+inline constexpr std::array<std::string_view, 3> placeholders{"{name}", "{parent}", "{index}"};
+
 /// A config as written, which may stand for many jobs. See `expand_batch`.
 struct ConfigFile {
   /// Empty if the config did not come from a file.
   std::filesystem::path path;
-  /// Its paths may still hold {name}, {parent} and {index}, and its dataset a `*`.
+  /// Its paths may still hold placeholders, and its dataset a `*`.
   Config config;
   /// `input.files`: paths and globs.
   std::vector<std::filesystem::path> files;

@@ -1,5 +1,6 @@
 #include "io/config/load.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
@@ -43,13 +44,24 @@ fs::path folder_of(const fs::path& file) {
   return piped ? fs::current_path() : fs::canonical(fs::absolute(file).parent_path());
 }
 
+/// The shell has taken the quotes from "{name}.h5" or "*.h5", without which they are no YAML.
+Value parse_setting_value(const std::string& text, const yaml::Source& source) {
+  const auto begins = [&](std::string_view start) { return text.starts_with(start); };
+  if (!begins("*") && std::ranges::none_of(placeholders, begins)) {
+    return yaml::parse_document(text, source);
+  }
+  Value value = yaml::parse_document("''", source);
+  value.text = text;
+  return value;
+}
+
 void apply_setting(const std::string& setting, Value& root) {
   const yaml::Source source{"--set " + yaml::quote(setting), fs::current_path(), false};
   const std::size_t equals = setting.find('=');
   if (equals == std::string::npos || equals + 1 == setting.size()) {
     yaml::refuse_at(source, 0, "expected KEY=VALUE, as in labeling.connectivity=26");
   }
-  Value value = yaml::parse_document(setting.substr(equals + 1), source);
+  Value value = parse_setting_value(setting.substr(equals + 1), source);
   if (value.kind == Value::Kind::blank) yaml::refuse_at(source, 0, "the value is missing");
 
   Value* place = &root;

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <vector>
+
+#include "core/base/error.hpp"
+#include "io/config/load.hpp"
+
+namespace voxspan::io {
+
+inline const std::string smallest = "input: {file: in.h5}\noutput: {file: out.h5}\n";
+
+/// Gives each test a folder, in which the config is job.yaml.
+class ConfigFolder : public testing::Test {
+ protected:
+  ConfigFolder() { std::filesystem::create_directories(folder); }
+  ~ConfigFolder() override { std::filesystem::remove_all(folder); }
+
+  void write(const std::filesystem::path& name, const std::string& text = "") const {
+    std::filesystem::create_directories((folder / name).parent_path());
+    std::ofstream(folder / name, std::ios::binary) << text;
+  }
+
+  ConfigFile load(const std::string& text, const std::vector<std::string>& settings = {}) const {
+    write("job.yaml", text);
+    return load_config(folder / "job.yaml", settings, {"shape", "surface", "topology", "phases"});
+  }
+
+  /// Checks that `action` throws an InputError that holds all the words.
+  template <class Action>
+  static void expect_refusal(const Action& action, const std::vector<std::string>& words) {
+    std::string message;
+    try {
+      action();
+    } catch (const InputError& error) {
+      message = error.what();
+    }
+    for (const std::string& word : words) {
+      EXPECT_NE(message.find(word), std::string::npos) << "no '" << word << "' in: " << message;
+    }
+  }
+
+  const std::filesystem::path folder = std::filesystem::canonical(testing::TempDir()) /
+                                       ("voxspan config " + std::to_string(getpid()));
+};
+
+}  // namespace voxspan::io
