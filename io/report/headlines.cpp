@@ -14,12 +14,17 @@ std::string times_text(const PerAxis<T>& lengths) {
   return value_text(lengths[0]) + " × " + value_text(lengths[1]) + " × " + value_text(lengths[2]);
 }
 
-std::string volume_text(const ResultFile& result, Index voxels) {
+bool is_calibrated(const ResultFile& result) {
+  return result.get<PerAxis<double>>("voxel_size") != PerAxis<double>{1, 1, 1} ||
+         result.get<std::string>("unit") != "voxel";
+}
+
+Markup largest_tile(const ResultFile& result) {
+  const Index voxels = result.get<Index>("largest_voxels");
   const auto& size = result.get<PerAxis<double>>("voxel_size");
-  const auto& unit = result.get<std::string>("unit");
-  if (size == PerAxis<double>{1, 1, 1} && unit == "voxel") return counted(voxels, "voxel");
-  return number_text(static_cast<double>(voxels) * size[0] * size[1] * size[2], 4) + " " +
-         unit_text(unit + "^3");
+  const std::string volume = value_text(static_cast<double>(voxels) * size[0] * size[1] * size[2]) +
+                             " " + unit_text(result.get<std::string>("unit") + "^3");
+  return tile("Largest, in voxels", count_text(voxels), is_calibrated(result) ? volume : "");
 }
 
 Markup count_tile(const ResultFile& result) {
@@ -39,8 +44,8 @@ Markup connected_tile(const ResultFile& result) {
     most = std::max(most, fraction);
     if (fraction == most) axes.emplace_back(1, letter);
   }
-  return tile("Connected porosity", percent_text(most),
-              most > 0 ? "percolating along " + joined(axes) : "nothing percolates");
+  return tile("Percolating", percent_text(most),
+              "connected porosity" + (most > 0 ? ", along " + joined(axes) : ""));
 }
 
 Markup measured_tiles(const ResultFile& result, const Config& config) {
@@ -52,8 +57,7 @@ Markup measured_tiles(const ResultFile& result, const Config& config) {
   }
   if (const auto* surface = summary.find<double>("specific_surface_area")) {
     const std::string unit = unit_text(result.get<std::string>("unit"));
-    tiles += tile("Specific surface", number_text(*surface, 4) + " /" + unit,
-                  "interface area per sample volume");
+    tiles += tile("Specific surface", number_text(*surface, 4), unit + "² per " + unit + "³");
   }
   for (std::size_t i = 0; i < std::min(config.fields.size(), max_field_tiles); ++i) {
     const std::string& name = config.fields[i].name;
@@ -91,28 +95,21 @@ Markup subtitle(const ResultFile& result, const Config& config) {
         joined({std::to_string(begin[0]), std::to_string(begin[1]), std::to_string(begin[2])}) +
         ")");
   }
-  const auto& size = result.get<PerAxis<double>>("voxel_size");
-  const auto& unit = result.get<std::string>("unit");
-  if (size != PerAxis<double>{1, 1, 1} || unit != "voxel") {
-    parts.push_back("voxel size " + times_text(size) + " " + unit_text(unit));
+  if (is_calibrated(result)) {
+    parts.push_back("voxel size " + times_text(result.get<PerAxis<double>>("voxel_size")) + " " +
+                    unit_text(result.get<std::string>("unit")));
   }
   return joined(parts, " · ");
 }
 
 Markup headlines(const ResultFile& result, const Config& config) {
-  const Index largest = result.get<Index>("largest_voxels");
+  const auto share = [&](const char* name) { return percent_text(result.get<double>(name)); };
   const Markup tiles =
       count_tile(result) +
-      tile("Total porosity", percent_text(result.get<double>("foreground_fraction")),
-           "foreground: " + volume_text(result, result.get<Index>("foreground_voxels"))) +
-      connected_tile(result) +
-      tile("Closed porosity", percent_text(result.get<double>("enclosed_fraction")),
-           "in enclosed components") +
-      tile("Largest component", volume_text(result, largest),
-           "in a sample of " + volume_text(result, result.get<Index>("sample_voxels")));
-  const Markup measured = measured_tiles(result, config);
-  return box("tiles", tiles) + (measured.empty() ? measured : box("tiles", measured)) +
-         remarks(result);
+      tile("Foreground", share("foreground_fraction"), "of the sample: total porosity") +
+      connected_tile(result) + tile("Enclosed", share("enclosed_fraction"), "closed porosity") +
+      largest_tile(result) + measured_tiles(result, config);
+  return box("tiles", tiles) + remarks(result);
 }
 
 }  // namespace voxspan::io::report
