@@ -8,6 +8,9 @@ source "$root/scripts/lib/packages.sh"
 # shellcheck source=scripts/lib/python.sh
 source "$root/scripts/lib/python.sh"
 
+# Where there is a ccache, the presets then share every object that they compile alike.
+export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$root}
+
 # Sets $preset, its folder $build, and $cmake_options. --help prints the script's opening comment.
 parse_build_arguments() {
   preset=default
