@@ -34,10 +34,18 @@ const char* number_type(DataType type) {
   return has_sign || size_of(type) == 8 ? "Int" : "UInt";
 }
 
+/// The XDMF 2 reader drops leading letters that are not ASCII, and takes whatever precedes the
+/// first of two colons for a kind of storage.
+std::string reference_to(const fs::path& relative) {
+  const bool has_colon = relative.native().find(':') != std::string::npos;
+  return (has_colon ? "FILE:./" : "./") + relative.string();
+}
+
 /// The grids of one result, whose file the description calls `link`.
 class Grids {
  public:
-  Grids(const fs::path& result, const fs::path& link) : result_(result), link_(link.string()) {}
+  Grids(const fs::path& result, const fs::path& link)
+      : result_(result), link_(reference_to(link)) {}
 
   [[nodiscard]] Markup describe() const { return volume() + points(); }
 
@@ -89,9 +97,8 @@ class Grids {
         line("Geometry", {{"GeometryType", "XYZ"}},
              data(xdmf_points, DataType::float64, count + " 3"));
     for (const ColumnInfo& column : result_.columns()) {
-      const std::string dataset =
-          xdmf_reads(column) ? "components/" + column.name : xdmf_copy_of(column);
-      lines += attribute(column.name, "Node", data(dataset, xdmf_type_of(column.type), count));
+      const XdmfColumn readable(column);
+      lines += attribute(column.name, "Node", data(readable.dataset, readable.type, count));
     }
     return block("Grid", {{"Name", "components"}, {"GridType", "Uniform"}}, lines);
   }

@@ -70,8 +70,10 @@ void write_points(const ResultFile& result, hid_t file) {
   vertices.close();
 }
 
-void copy_column(const ResultFile& result, const ColumnInfo& column, hid_t file) {
-  RowWriter copy(file, xdmf_copy_of(column), xdmf_type_of(column.type), {result.components()});
+void copy_if_needed(const ResultFile& result, const ColumnInfo& column, hid_t file) {
+  const XdmfColumn readable(column);
+  if (!readable.is_copy) return;
+  RowWriter copy(file, readable.dataset, readable.type, {result.components()});
   std::vector<double> values;
   const auto write_block = [&](Range rows, std::span<const ColumnValues> columns) {
     values.resize(static_cast<std::size_t>(rows.size()));
@@ -95,15 +97,25 @@ GridPlacement::GridPlacement(const ResultFile& result)
   }
 }
 
+XdmfColumn::XdmfColumn(const ColumnInfo& column) : type(column.type) {
+  if (type == DataType::boolean) type = DataType::uint8;
+  if (type == DataType::float16) type = DataType::float32;
+  // XDMF separates a file from a dataset with a colon, and two references with a bar.
+  std::string name;
+  for (const char letter : column.name) {
+    name += letter == ':' ? "%3A" : letter == '|' ? "%7C" : std::string{letter};
+  }
+  is_copy = type != column.type || name != column.name;
+  dataset = (is_copy ? "xdmf/" : "components/") + name;
+}
+
 void add_xdmf_points(const std::filesystem::path& result) {
   Handle file = hdf5::open_file(result, hdf5::Access::read_write);
   {
     const ResultFile table(result);
     hdf5::create_group(file, "xdmf");
     write_points(table, file);
-    for (const ColumnInfo& column : table.columns()) {
-      if (!xdmf_reads(column)) copy_column(table, column, file);
-    }
+    for (const ColumnInfo& column : table.columns()) copy_if_needed(table, column, file);
   }
   file.close("write " + result.string());
 }

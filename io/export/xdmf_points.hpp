@@ -21,17 +21,14 @@ struct GridPlacement {
 inline constexpr const char* xdmf_points = "xdmf/points";
 inline constexpr const char* xdmf_vertices = "xdmf/vertices";
 
-/// Whether XDMF readers take the column as /components has it.
-inline bool xdmf_reads(const ColumnInfo& column) {
-  return column.type != DataType::boolean && column.type != DataType::float16;
-}
+/// A column of the table in a form that XDMF readers take: itself, or a copy in /xdmf.
+struct XdmfColumn {
+  explicit XdmfColumn(const ColumnInfo& column);
 
-/// Where `add_xdmf_points` puts its copy of a column that they do not take, and in which type.
-inline std::string xdmf_copy_of(const ColumnInfo& column) { return "xdmf/" + column.name; }
-inline DataType xdmf_type_of(DataType type) {
-  if (type == DataType::boolean) return DataType::uint8;
-  return type == DataType::float16 ? DataType::float32 : type;
-}
+  std::string dataset;
+  DataType type;
+  bool is_copy;
+};
 
 /// Adds /xdmf to a result: the components as points in space. XDMF can state such arithmetic, but
 /// its readers do not agree on how.
