@@ -148,7 +148,8 @@ std::vector<ColumnInfo> ResultFile::columns() const {
                        hdf5::read_text_attribute(column, "unit").value_or(""),
                        hdf5::read_text_attribute(column, "description").value_or("")});
   }
-  std::ranges::stable_partition(columns, [](const ColumnInfo& it) { return it.name == "label"; });
+  std::stable_partition(columns.begin(), columns.end(),
+                        [](const ColumnInfo& it) { return it.name == "label"; });
   return columns;
 }
 

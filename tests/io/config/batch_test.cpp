@@ -7,7 +7,7 @@ namespace {
 
 class Batches : public ConfigFolder {
  protected:
-  Batches() {
+  void SetUp() override {
     for (const char* name : {"a/s10.h5", "a/s2.h5", "b/s2.h5"}) write(name);
   }
 

@@ -18,8 +18,8 @@ inline const std::string smallest = "input: {file: in.h5}\noutput: {file: out.h5
 /// Gives each test a folder, in which the config is job.yaml.
 class ConfigFolder : public testing::Test {
  protected:
-  ConfigFolder() { std::filesystem::create_directories(folder); }
-  ~ConfigFolder() override { std::filesystem::remove_all(folder); }
+  void SetUp() override { std::filesystem::create_directories(folder); }
+  void TearDown() override { std::filesystem::remove_all(folder); }
 
   void write(const std::filesystem::path& name, const std::string& text = "") const {
     std::filesystem::create_directories((folder / name).parent_path());

@@ -45,8 +45,8 @@ void expect_every_input_key(const InputConfig& input, const std::filesystem::pat
   EXPECT_TRUE(volume.select_t == 1 && volume.select_c == 2 && volume.offset == 512);
   EXPECT_TRUE(volume.shape == std::vector<Index>({2, 30, 40, 50, 3}));
   EXPECT_TRUE(volume.dtype == DataType::uint16 && volume.byte_order == ByteOrder::big);
-  EXPECT_TRUE(volume.region[0] == Range(1, 9) && !volume.region[1] &&
-              volume.region[2] == Range(0, 7));
+  EXPECT_TRUE(volume.region[0] == (Range{1, 9}) && !volume.region[1] &&
+              volume.region[2] == (Range{0, 7}));
   EXPECT_TRUE(input.voxel_size == PerAxis<double>({2, 0.5, 1e-6}) && input.unit == "µm");
   EXPECT_TRUE(input.origin == PerAxis<double>({-1, 0, 2.5}));
   const VolumeSpec mask = input.mask.value_or(VolumeSpec());
