@@ -1,10 +1,12 @@
+file(GLOB formats CONFIGURE_DEPENDS formats/*.cpp)
+
 voxspan_library(
   voxspan_input
   SOURCES axes.cpp file_names.cpp formats.cpp inspect.cpp open_volume.cpp text.cpp value_survey.cpp
           voxel_size.cpp
           array/array_source.cpp array/box.cpp array/copy_box.cpp array/flat_array.cpp
           array/luminance.cpp
-          formats/hdf5.cpp formats/npy.cpp formats/raw.cpp formats/tiff.cpp
+          ${formats}
           hdf5/arrays.cpp hdf5/bigdataviewer.cpp hdf5/chunked_array.cpp hdf5/contents.cpp
           hdf5/conventions.cpp hdf5/dataset.cpp hdf5/dream3d.cpp hdf5/imaris.cpp hdf5/netcdf.cpp
           hdf5/virtual_array.cpp hdf5/virtual_sources.cpp

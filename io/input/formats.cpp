@@ -11,12 +11,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The first that recognises a file reads it.
-std::vector<Format> formats() {
-  return {
-      raw_format(), tiff_slices_format(), npy_format(), tiff_format(), hdf5_format(),
-  };
-}
+#define VOXSPAN_DESCRIBE_FORMAT(describe) describe(),
+std::vector<Format> formats() { return {VOXSPAN_FORMATS(VOXSPAN_DESCRIBE_FORMAT)}; }
+#undef VOXSPAN_DESCRIBE_FORMAT
 
 std::string head_of(const VolumeSpec& spec) {
   constexpr Index head_bytes = 512;

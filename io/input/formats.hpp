@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "io/input/format_list.hpp"
 #include "io/input/stored_volume.hpp"
 
 namespace voxspan::io {
@@ -15,11 +16,9 @@ struct Format {
   std::string_view library = {};
 };
 
-Format raw_format();
-Format npy_format();
-Format tiff_format();
-Format tiff_slices_format();
-Format hdf5_format();
+#define VOXSPAN_DECLARE_FORMAT(describe) Format describe();
+VOXSPAN_FORMATS(VOXSPAN_DECLARE_FORMAT)
+#undef VOXSPAN_DECLARE_FORMAT
 
 /// Throws InputError if the file is missing, or in no format that this build reads.
 Format format_of(const VolumeSpec& spec);

@@ -54,7 +54,7 @@ std::string list_datasets(VolumeSpec& spec) {
   } catch (const hdf5::Error& error) {
     refuse_damaged(hdf5::Error(spec.file.string() + ": " + error.what()));
   }
-  std::ranges::stable_partition(contents.datasets, &DatasetEntry::is_volume);
+  std::ranges::stable_sort(contents.datasets, std::greater(), &DatasetEntry::is_volume);
   std::string text = comment("");
   for (std::size_t i = 0; i < std::min(contents.datasets.size(), most_listed); ++i) {
     const DatasetEntry& entry = contents.datasets[i];

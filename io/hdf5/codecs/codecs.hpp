@@ -36,7 +36,7 @@ Decoder decode_bitshuffle;
 Decoder decode_fletcher32;
 Decoder decode_scale_offset;
 
-/// Scale-offset is decoded here for little-endian integers, and otherwise left to HDF5.
+/// False for unusual widths, and on a big-endian machine. HDF5 decodes those.
 bool can_decode_scale_offset(FilterParameters parameters);
 
 /// One block of LZ4's block format, which must fill `out`.

@@ -17,7 +17,7 @@ char letter_of_dimension(const std::string& name) {
   };
   static const std::array<Names, 5> usual{{
       {'t', {"t", "time", "times", "valid_time"}},
-      {'c', {"c", "channel", "channels", "band"}},
+      {'c', {"c", "channel", "channels", "band", "rgb"}},
       {'z', {"z", "nz", "zdim", "z_dim", "depth", "height", "lev", "level", "plev", "altitude"}},
       {'y', {"y", "ny", "ydim", "y_dim", "lat", "latitude"}},
       {'x', {"x", "nx", "xdim", "x_dim", "lon", "longitude"}},

@@ -30,6 +30,12 @@ std::optional<Mapping> as_mapping(const VirtualSource& source) {
   return mapping;
 }
 
+/// A quick test that rules out most of a long series of sources.
+bool meet_along_first_axis(const Box& first, const Box& second) {
+  return first.begin[0] < second.begin[0] + second.size[0] &&
+         second.begin[0] < first.begin[0] + first.size[0];
+}
+
 struct Mosaic {
   std::vector<Mapping> mappings;
   Index width = 1;
@@ -46,6 +52,7 @@ class MosaicReader {
   void operator()(const Box& box, const View& out) {
     if (!fill_value_.empty()) copy_box({fill_value_.data(), {}}, out, box.size, mosaic_->width);
     for (const Mapping& mapping : mosaic_->mappings) {
+      if (!meet_along_first_axis(mapping.to, box)) continue;
       const Box part = intersection(mapping.to, box);
       if (part.empty()) continue;
       Box wanted = mapping.from;
@@ -87,7 +94,7 @@ bool cover_exactly(const std::vector<Mapping>& mappings, const Extents& lengths)
   for (auto mapping = mappings.begin(); mapping != mappings.end(); ++mapping) {
     uncovered -= std::min(uncovered, product(mapping->to.size));
     const auto overlaps = [&](const Mapping& other) {
-      return other.to.begin[0] + other.to.size[0] > mapping->to.begin[0] &&
+      return meet_along_first_axis(other.to, mapping->to) &&
              !intersection(other.to, mapping->to).empty();
     };
     if (std::any_of(mappings.begin(), mapping, overlaps)) return false;

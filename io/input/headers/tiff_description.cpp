@@ -41,9 +41,17 @@ TiffDescription from_imagej(std::string_view text) {
   TiffDescription description;
   description.writer = Writer::imagej;
   description.may_omit_directories = true;
-  add_axis(description, 't', count("frames"));
-  add_axis(description, 'z', count("slices"));
-  add_axis(description, 'c', count("channels"));
+  const std::string order = field("order").empty() ? "czt" : lowered(field("order"));
+  if (!std::ranges::is_permutation(order, std::string_view("czt"))) {
+    throw HeaderError("its ImageJ description gives an unknown order");
+  }
+  for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
+    add_axis(description, *axis,
+             count(*axis == 't'   ? "frames"
+                   : *axis == 'z' ? "slices"
+                                  : "channels"));
+  }
+  description.rescales_values = !field("cf").empty();
   if (description.page_axes.empty()) add_axis(description, 'z', count("images"));
   if (!field("images").empty() &&
       count("images") != product(extents_of(description.page_lengths))) {
@@ -57,14 +65,45 @@ TiffDescription from_imagej(std::string_view text) {
   return description;
 }
 
+/// The attributes of the first XML element of this name.
+class XmlAttributes {
+ public:
+  XmlAttributes(std::string_view xml, const std::string& element)
+      : text_(" " + std::string(between(xml, element + " ", '>'))) {
+    std::ranges::replace(text_, '\'', '"');
+    std::ranges::replace_if(
+        text_, [](char c) { return c == '\n' || c == '\t'; }, ' ');
+  }
+
+  std::string_view operator()(const std::string& key) const {
+    return between(text_, " " + key + "=\"", '"');
+  }
+
+ private:
+  std::string text_;
+};
+
+/// TiffData elements may put any plane on any page.
+void require_pages_in_order(std::string_view xml, const TiffDescription& description) {
+  constexpr std::string_view opening = "TiffData ";
+  for (std::size_t at = 0; (at = xml.find(opening, at)) != std::string_view::npos;) {
+    const std::size_t end = std::min(xml.find('>', at), xml.size());
+    const XmlAttributes field(xml.substr(at, end - at), "TiffData");
+    at = end;
+    Index page = parse_count(field("IFD")).value_or(0);
+    for (std::size_t axis = description.page_axes.size(); axis-- > 0;) {
+      const auto letter = static_cast<char>(description.page_axes[axis] - 'a' + 'A');
+      const Index length = description.page_lengths[axis];
+      if (parse_count(field(std::string("First") + letter)).value_or(0) != page % length) {
+        throw HeaderError("its OME description does not keep the pages in their DimensionOrder");
+      }
+      page /= length;
+    }
+  }
+}
+
 TiffDescription from_ome(std::string_view text, Index samples) {
-  std::string pixels = " " + std::string(between(text, "Pixels ", '>'));
-  std::ranges::replace(pixels, '\'', '"');
-  std::ranges::replace_if(
-      pixels, [](char c) { return c == '\n' || c == '\t'; }, ' ');
-  const auto field = [&](const std::string& key) {
-    return between(pixels, " " + key + "=\"", '"');
-  };
+  const XmlAttributes field(text, "Pixels");
   const std::string order(field("DimensionOrder"));
   if (!order.starts_with("XY") || !std::ranges::is_permutation(order, std::string_view("XYZCT"))) {
     throw HeaderError("its OME description gives no valid DimensionOrder");
@@ -81,6 +120,7 @@ TiffDescription from_ome(std::string_view text, Index samples) {
     description.voxel_size[axis] = parse_real(field(key)).value_or(0);
     description.units[axis] = field(key + "Unit").empty() ? "µm" : field(key + "Unit");
   }
+  require_pages_in_order(text, description);
   return description;
 }
 

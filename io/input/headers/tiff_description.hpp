@@ -21,6 +21,8 @@ struct TiffDescription {
   std::string page_axes;
   /// The data of all pages may follow that of the first, without directories of their own.
   bool may_omit_directories = false;
+  /// ImageJ shows the values through a calibration function, as it does for signed 16 bits.
+  bool rescales_values = false;
 
   /// Along z, y and x; 0 where unknown. ImageJ leaves y and x to the resolution tags.
   PerAxis<double> voxel_size{};

@@ -48,9 +48,31 @@ void add_tiff_voxel_size(const TiffDescription& description, const TiffNotes& no
       {{size.begin(), size.end()}, description.units[2], writer_name(description)});
 }
 
+void add_first_page_notes(const TiffDescription& description, const TiffNotes& notes,
+                          const VolumeSpec& spec, StoredVolume& stored) {
+  add_tiff_voxel_size(description, notes, stored);
+  stored.array.storage = notes.storage;
+  if (!notes.zero_is_white && !description.rescales_values) return;
+  stored.warnings.push_back(
+      "viewers show " + spec.file.string() +
+      (notes.zero_is_white ? " inverted, with 0 as white" : " with calibrated values") +
+      ". Limits apply to the stored values, which 'voxspan inspect' shows");
+}
+
+/// Some programs list only the first plane of a stack, and keep its depth in tags of their own.
+void warn_of_unlisted_data(const std::filesystem::path& file, const std::vector<TiffPage>& pages,
+                           StoredVolume& stored) {
+  constexpr Index room_for_metadata = Index{64} << 10;
+  const TiffPage& page = pages.front();
+  if (pages.size() > 1 || !page.flat_offset) return;
+  const Index bytes = product(page.format.lengths(), page.format.bits / 8);
+  if (InputFile(file).size() - *page.flat_offset < 2 * bytes + room_for_metadata) return;
+  stored.warnings.push_back(file.string() + " lists one page, which is all that is read, but has " +
+                            "room for more. If it is a stack, save it again as a plain TIFF");
+}
+
 /// Completes `stored`, whose `axes` so far are those of the pages.
-void add_stack(TiffStack stack, const TiffNotes& notes, const VolumeSpec& spec,
-               StoredVolume& stored) {
+void add_stack(TiffStack stack, StoredVolume& stored) {
   const PageFormat format = stack.pages.front().format;
   if (stored.axes.size() == stack.page_lengths.size()) {
     stored.axes += format.planar ? "cyx" : format.samples > 1 ? "yxc" : "yx";
@@ -58,13 +80,9 @@ void add_stack(TiffStack stack, const TiffNotes& notes, const VolumeSpec& spec,
   } else if (format.samples > 1) {
     stored.axes_problem = "its description does not name them";
   }
-  if (notes.zero_is_white) {
-    stored.warnings.push_back("viewers show " + spec.file.string() +
-                              " inverted, with 0 as white. " + "Limits apply to the stored values");
-  }
+
   stored.files = stack.files;
   stored.array = tiff_array(std::move(stack));
-  stored.array.storage = notes.storage;
 }
 
 /// How ImageJ and tifffile store more than 4 GB without BigTIFF.
@@ -110,7 +128,8 @@ StoredVolume open_tiff_pages(const VolumeSpec& spec, const std::filesystem::path
     stack.page_lengths = description.page_lengths;
     stored.axes = description.page_axes;
     stored.axes_source = writer_name(description);
-  } else if (stated > 1) {
+  } else if (count != stated &&
+             (stated > 1 || description.writer == TiffDescription::Writer::ome)) {
     stored.axes_problem = mismatch;
   }
   if (count > 1 && stored.axes.empty() && stack.page_lengths.size() < 2) {
@@ -119,8 +138,9 @@ StoredVolume open_tiff_pages(const VolumeSpec& spec, const std::filesystem::path
     stored.axes_source.clear();
   }
   if (stored.axes_source.empty()) stored.axes_source = "TIFF pages";
-  add_tiff_voxel_size(description, notes, stored);
-  add_stack(std::move(stack), notes, spec, stored);
+  warn_of_unlisted_data(file, stack.pages, stored);
+  add_stack(std::move(stack), stored);
+  add_first_page_notes(description, notes, spec, stored);
   return stored;
 }
 
@@ -128,6 +148,7 @@ StoredVolume open_tiff_planes(const VolumeSpec& spec, std::vector<std::filesyste
   TiffStack stack{std::move(files), {}, {}};
   stack.page_lengths = {std::ssize(stack.files)};
   TiffNotes first_notes;
+  TiffDescription first_description;
   StoredVolume stored;
   std::string ignored;
   for (const std::filesystem::path& file : stack.files) {
@@ -141,7 +162,7 @@ StoredVolume open_tiff_planes(const VolumeSpec& spec, std::vector<std::filesyste
                        ".file, or analyse each by itself with input.files");
     }
     if (stack.pages.empty()) {
-      add_tiff_voxel_size(description, notes, stored);
+      first_description = description;
       first_notes = std::move(notes);
     }
     pages[0].file = stack.pages.size();
@@ -153,7 +174,8 @@ StoredVolume open_tiff_planes(const VolumeSpec& spec, std::vector<std::filesyste
   }
   stored.axes = "z";
   stored.axes_source = "TIFF slices";
-  add_stack(std::move(stack), first_notes, spec, stored);
+  add_stack(std::move(stack), stored);
+  add_first_page_notes(first_description, first_notes, spec, stored);
   return stored;
 }
 

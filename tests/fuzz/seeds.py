@@ -1,0 +1,84 @@
+"""Writes valid inputs for the fuzzers to start from, into FOLDER/TARGET/."""
+
+import io
+import json
+import struct
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import h5py
+import hdf5plugin
+import numpy as np
+import tifffile
+
+
+def npy_headers() -> Iterator[bytes]:
+    for dtype in ("?", "<u2", ">f8", "i1,f4"):
+        for version in ((1, 0), (2, 0), (3, 0)):
+            file = io.BytesIO()
+            np.lib.format.write_array(file, np.zeros((2, 1, 3), dtype, order="F"), version)
+            yield file.getvalue()
+
+
+def axistags() -> Iterator[bytes]:
+    for letters in ("yx", "xyzc", "tzyxc"):
+        axes = [{"key": a, "typeFlags": 2, "resolution": 0.5, "description": '"'} for a in letters]
+        yield json.dumps({"axes": axes}, indent=2).encode()
+
+
+def tiff_descriptions() -> Iterator[bytes]:
+    sizes = {"spacing": 2.5, "unit": "um", "zunit": "nm", "PhysicalSizeX": 0.5, "PhysicalSizeZ": 2}
+    for writer in ("imagej", "ome", "shaped"):
+        for axes, shape in (("ZYX", (5, 4, 6)), ("TZCYX", (2, 5, 2, 4, 6))):
+            file = io.BytesIO()
+            metadata = {"axes": axes} | sizes
+            tifffile.imwrite(file, np.zeros(shape, "u1"), metadata=metadata, **{writer: True})
+            file.seek(0)
+            yield tifffile.TiffFile(file).pages.first.description.encode()
+
+
+def chunks() -> Iterator[bytes]:
+    filters = [
+        {"compression": "gzip"},
+        {"compression": "gzip", "shuffle": True, "fletcher32": True},
+        {"compression": "lzf"},
+        {"compression": "szip"},
+        {"scaleoffset": 2},
+        hdf5plugin.Blosc(),
+        hdf5plugin.Blosc("zstd", shuffle=hdf5plugin.Blosc.BITSHUFFLE),
+        hdf5plugin.LZ4(),
+        hdf5plugin.Zstd(),
+        *(hdf5plugin.Bitshuffle(cname=name) for name in ("none", "lz4", "zstd")),
+    ]
+    values = np.random.default_rng(0).integers(0, 4, 90).repeat(7)
+    for options in filters:
+        for dtype in ("u1", "u2", "f4", "i8"):
+            with h5py.File(io.BytesIO(), "w") as file:
+                data = values.astype(dtype)
+                dataset = file.create_dataset("d", data=data, chunks=data.shape, **options)
+                file.flush()
+                skipped, stored = dataset.id.read_direct_chunk((0,))
+                pipeline = dataset.id.get_create_plist()
+                seed = struct.pack("<HBB", data.nbytes - 1, skipped, pipeline.get_nfilters())
+                for i in range(pipeline.get_nfilters()):
+                    number, _, words, _ = pipeline.get_filter(i)
+                    seed += struct.pack(f"<HB{len(words)}I", number, len(words), *words)
+                yield seed + stored
+
+
+SEEDS = {
+    "npy_header_fuzz": npy_headers,
+    "axistags_fuzz": axistags,
+    "tiff_description_fuzz": tiff_descriptions,
+    "chunk_fuzz": chunks,
+    "config_fuzz": lambda: map(Path.read_bytes, Path(__file__).parents[2].glob("configs/*.yaml")),
+    "size_fuzz": lambda: [b"2 GiB", b"1e6", b"0xFF", b"-.inf", b"1_000.5kB"],
+}
+
+if __name__ == "__main__":
+    for target, seeds in SEEDS.items():
+        folder = Path(sys.argv[1], target)
+        folder.mkdir(parents=True, exist_ok=True)
+        for index, content in enumerate(seeds()):
+            (folder / f"seed{index}").write_bytes(content)

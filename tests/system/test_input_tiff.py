@@ -1,0 +1,176 @@
+"""TIFF stacks and folders of slices."""
+
+import numpy as np
+import pytest
+import tifffile
+from stored import SHAPE, assert_reads, assert_refused, require_built_in, values_of
+
+VOLUME = values_of("u2")
+CROP = {"z": [1, 7], "y": [3, 19], "x": [2, 37]}
+HYPERSTACK = values_of("u1", (2, 7, 3, 19, 37))
+
+
+@pytest.fixture(autouse=True)
+def needs_libtiff():
+    require_built_in("TIFF")
+
+
+def write(voxspan, data, name="in.tif", **options):
+    path = voxspan.folder / name
+    path.parent.mkdir(exist_ok=True)
+    tifffile.imwrite(path, data, **({"photometric": "minisblack"} | options))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("dtype", "options"),
+    [
+        ("?", {}),
+        ("?", {"tile": (16, 16), "compression": "zlib"}),
+        ("i1", {"compression": "packbits", "rowsperstrip": 4}),
+        (">u2", {"bigtiff": True, "rowsperstrip": 4}),
+        (">i2", {"compression": "lzw", "predictor": True, "rowsperstrip": 5}),
+        ("f2", {}),
+        ("u4", {"tile": (16, 32)}),
+        (">f4", {"tile": (32, 16), "compression": "zlib"}),
+        ("f8", {"compression": "zlib", "predictor": True}),
+    ],
+)
+def test_types_and_storage(voxspan, dtype, options):
+    volume = values_of(dtype)
+    write(voxspan, volume, **options)
+    assert_reads(voxspan, volume[1:, 3:, 2:], file="in.tif", region=CROP)
+
+
+@pytest.mark.parametrize(("bits", "dtype"), [(2, "u1"), (4, "u1"), (12, "u2"), (24, "u4")])
+def test_values_that_fill_no_whole_type(voxspan, bits, dtype):
+    """Written as bytes, and then given their true width."""
+    image = values_of(dtype, (5, 11)) >> (8 * np.dtype(dtype).itemsize - bits)
+    digits = (image[..., None] >> np.arange(bits)[::-1].astype(dtype)) & 1
+    path = write(voxspan, np.packbits(digits.reshape(5, -1), axis=1), byteorder=">", metadata=None)
+    with tifffile.TiffFile(path, mode="r+") as file:
+        file.pages.first.tags["ImageWidth"].overwrite(11)
+        file.pages.first.tags["BitsPerSample"].overwrite(bits)
+    assert_reads(voxspan, image[None], file="in.tif")
+
+
+@pytest.mark.parametrize("planar", [False, True])
+def test_rgb(voxspan, planar):
+    colours = values_of("u1", (*SHAPE, 3))
+    storage = {"planarconfig": "separate", "compression": "zlib"} if planar else {}
+    write(voxspan, np.moveaxis(colours, 3, 1) if planar else colours, photometric="rgb", **storage)
+    assert_refused(voxspan, "input.select.c", "luminance", file="in.tif")
+    assert_reads(voxspan, colours[..., 1], file="in.tif", select={"c": 1})
+    assert_reads(voxspan, colours @ [299, 587, 114] / 1000, file="in.tif", channels="luminance")
+
+
+def test_jpeg_gives_rgb(voxspan):
+    colours = np.broadcast_to(np.uint8([200, 40, 90]), (2, 32, 32, 3))
+    path = write(voxspan, colours, photometric="rgb", compression="jpeg")
+    assert_reads(voxspan, tifffile.imread(path)[..., 0], file="in.tif", select={"c": 0})
+
+
+@pytest.mark.parametrize("one_directory", [False, True])
+def test_imagej_hyperstack(voxspan, one_directory):
+    metadata = {"axes": "TZCYX", "spacing": 2.5, "unit": "micron"}
+    options = {"resolution": ((10, 3), (10, 7)), "truncate": one_directory}
+    write(voxspan, HYPERSTACK, imagej=True, metadata=metadata, **options)
+    select = {"t": 1, "c": 2}
+    assert_reads(voxspan, HYPERSTACK[1, :, 2], (2.5, 0.7, 0.3), "um", file="in.tif", select=select)
+
+
+def test_imagej_without_a_spacing_gives_no_voxel_size(voxspan):
+    write(voxspan, VOLUME, imagej=True, resolution=(4, 4), metadata={"axes": "ZYX", "unit": "um"})
+    assert_reads(voxspan, VOLUME, file="in.tif", warns="input.voxel_size")
+
+
+def test_planes_that_imagej_calls_channels_need_a_word(voxspan):
+    write(voxspan, VOLUME, imagej=True)
+    assert_refused(voxspan, "input.select.c", "really z", file="in.tif")
+    assert_reads(voxspan, VOLUME, file="in.tif", axes="zyx")
+
+
+def test_ome(voxspan):
+    sizes = {"PhysicalSizeZ": 3, "PhysicalSizeY": 2, "PhysicalSizeX": 0.5}
+    write(voxspan, HYPERSTACK, ome=True, metadata={"axes": "CZTYX"} | sizes)
+    select = {"t": 2, "c": 1}
+    assert_reads(voxspan, HYPERSTACK[1, :, 2], (3, 2, 0.5), "um", file="in.tif", select=select)
+
+
+def test_four_unnamed_axes_are_not_stacked(voxspan):
+    write(voxspan, HYPERSTACK[0])
+    assert_refused(voxspan, "input.axes", "7 x 3 x 19 x 37", file="in.tif")
+    assert_reads(voxspan, HYPERSTACK[0, :, 1], file="in.tif", axes="zcyx", select={"c": 1})
+
+
+def test_pages_added_one_by_one_with_a_thumbnail_among_them(voxspan):
+    with tifffile.TiffWriter(voxspan.folder / "in.tif") as file:
+        for z, plane in enumerate(VOLUME):
+            file.write(plane, compression="zlib" if z % 2 else None, rowsperstrip=z + 1)
+            if z == 0:
+                file.write(plane[::4, ::4], subfiletype=1)
+    assert_reads(voxspan, VOLUME, file="in.tif", ranks=3)
+
+
+def test_planes_that_no_page_lists_get_a_warning(voxspan):
+    path = write(voxspan, VOLUME[0])
+    path.write_bytes(path.read_bytes() + VOLUME.tobytes() * 10)
+    assert_reads(voxspan, VOLUME[:1], file="in.tif", warns="room for more")
+
+
+def test_values_that_viewers_show_otherwise_get_a_warning(voxspan):
+    write(voxspan, VOLUME, imagej=True, metadata={"axes": "ZYX", "cf": 0, "c0": -32768, "c1": 1})
+    assert_reads(voxspan, VOLUME, file="in.tif", warns="calibrated")
+    write(voxspan, VOLUME, photometric="miniswhite")
+    assert_reads(voxspan, VOLUME, file="in.tif", warns="inverted")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"metadata": None},
+        {"metadata": None, "compression": "zlib"},
+        {"imagej": True, "truncate": True},
+    ],
+)
+def test_a_truncated_stack_is_not_a_shorter_one(voxspan, options):
+    path = write(voxspan, VOLUME, **options)
+    path.write_bytes(path.read_bytes()[:-700])
+    assert_refused(voxspan, "in.tif", "truncated", file="in.tif")
+
+
+def test_a_damaged_strip(voxspan):
+    path = write(voxspan, VOLUME, compression="zlib")
+    with tifffile.TiffFile(path) as file:
+        offset = file.pages[4].dataoffsets[0]
+    content = bytearray(path.read_bytes())
+    content[offset + 100] ^= 0x10
+    path.write_bytes(content)
+    assert_refused(voxspan, "in.tif", "damaged", file="in.tif")
+
+
+def write_slices(voxspan, numbers):
+    for number, plane in zip(numbers, VOLUME, strict=True):
+        write(voxspan, plane, f"scan [a]/s{number}.TIF", byteorder="<>"[number % 2])
+    for name in ("Thumbs.db", "._s8.TIF"):
+        (voxspan.folder / "scan [a]" / name).write_bytes(b"\0")
+
+
+def test_slices_in_natural_order(voxspan):
+    write_slices(voxspan, range(7, 14))
+    assert_reads(voxspan, VOLUME, file="scan [a]")
+    assert_reads(voxspan, VOLUME[3:], file="scan [a]/s1*.TIF")
+
+
+def test_a_gap_in_the_slices_gets_a_warning(voxspan):
+    write_slices(voxspan, [6, 7, 8, 9, 11, 12, 13])
+    assert_reads(voxspan, VOLUME, file="scan [a]", warns="between s9.TIF and s11.TIF")
+
+
+@pytest.mark.parametrize(
+    ("odd", "word"), [(VOLUME[0, :9], "9 x 37"), (values_of("u1")[0], "uint8"), (VOLUME, "pages")]
+)
+def test_a_slice_unlike_the_others(voxspan, odd, word):
+    write_slices(voxspan, range(7, 14))
+    write(voxspan, odd, "scan [a]/s10.TIF")
+    assert_refused(voxspan, "s10.TIF", word, file="scan [a]")
