@@ -46,6 +46,8 @@ struct Filter {
   /// Keeps those that percolate along any axis set here. With none set, keeps all.
   PerAxis<bool> percolating{};
   std::optional<Index> largest;
+
+  friend bool operator==(const Filter&, const Filter&) = default;
 };
 
 /// Where the voxels are in space.

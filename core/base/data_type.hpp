@@ -1,9 +1,11 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <type_traits>
 
 namespace voxspan {
 
@@ -49,6 +51,16 @@ constexpr bool is_float(DataType type) { return type >= DataType::float16; }
 
 constexpr bool is_signed_integer(DataType type) {
   return type >= DataType::int8 && type <= DataType::int64;
+}
+
+template <class T>
+constexpr DataType data_type_of() {
+  static_assert(std::is_arithmetic_v<T> && sizeof(T) <= 8);
+  using enum DataType;
+  if (std::is_same_v<T, bool>) return boolean;
+  if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? float32 : float64;
+  const int narrowest = static_cast<int>(std::is_signed_v<T> ? int8 : uint8);
+  return static_cast<DataType>(narrowest + std::countr_zero(sizeof(T)));
 }
 
 /// NumPy's name: "bool", "uint8", "float32".

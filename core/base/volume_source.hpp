@@ -44,8 +44,10 @@ class VolumeSource {
   /// The most memory that `read` takes for each worker when asked for `depth` planes.
   [[nodiscard]] virtual std::size_t bytes_per_worker(Index depth) const = 0;
 
-  /// Where plane `z` begins, if the volume already lies in the memory that the kernels run on.
+  /// A resident volume already lies in the memory that the kernels run on, and is never read.
+  /// This is where one of this rank's planes begins.
   [[nodiscard]] virtual const void* resident(Index /*z*/) const { return nullptr; }
+  [[nodiscard]] virtual bool is_resident() const { return false; }
 };
 
 }  // namespace voxspan

@@ -9,6 +9,15 @@
 #define VOXSPAN_INLINE inline __attribute__((always_inline))
 #endif
 
+/// Unrolls the next loop whole, so that the arrays that it indexes can live in registers.
+#if defined(__CUDA_ARCH__)
+#define VOXSPAN_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define VOXSPAN_UNROLL
+#else
+#define VOXSPAN_UNROLL _Pragma("GCC unroll 16")
+#endif
+
 namespace voxspan {
 
 /// 64 voxels of a row. Bit 0 has the smallest x; bits past the row's end are 0.
@@ -31,6 +40,15 @@ VOXSPAN_INLINE int lowest_bit(Word word) {
   return __ffsll(static_cast<long long>(word)) - 1;
 #else
   return __builtin_ctzll(word);
+#endif
+}
+
+/// `word` must not be 0.
+VOXSPAN_INLINE int highest_bit(Word word) {
+#ifdef __CUDA_ARCH__
+  return word_bits - 1 - __clzll(static_cast<long long>(word));
+#else
+  return word_bits - 1 - __builtin_clzll(word);
 #endif
 }
 

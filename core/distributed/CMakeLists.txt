@@ -1,1 +1,2 @@
-voxspan_library(voxspan_distributed SOURCES mpi_ranks.cpp PUBLIC voxspan_base MPI::MPI_CXX)
+voxspan_library(voxspan_distributed SOURCES grouping.cpp merge_tree.cpp mpi_ranks.cpp outline.cpp
+                PUBLIC voxspan_base MPI::MPI_CXX)

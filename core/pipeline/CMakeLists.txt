@@ -2,4 +2,14 @@
 voxspan_library(voxspan_runtime SOURCES machine.cpp runtime.cpp
                 PUBLIC voxspan_base PRIVATE voxspan_distributed Kokkos::kokkos)
 
-voxspan_library(voxspan_pipeline PUBLIC voxspan_base voxspan_runtime)
+voxspan_library(
+  voxspan_pipeline
+  SOURCES check_job.cpp components.cpp context.cpp filter.cpp in_memory.cpp labeller.cpp memory.cpp
+          otsu.cpp phases.cpp pipeline.cpp plan.cpp reading.cpp selection.cpp slab_summary.cpp
+          span_lists.cpp stage.cpp summary.cpp survey.cpp voxel_lists.cpp writing.cpp
+  PUBLIC voxspan_base voxspan_runtime
+  PRIVATE voxspan_distributed voxspan_kernels)
+
+# What a simulation links: voxspan.hpp.
+voxspan_library(voxspan_entry SOURCES voxspan.cpp
+                PUBLIC voxspan_pipeline Kokkos::kokkos MPI::MPI_CXX PRIVATE voxspan_distributed)

@@ -27,6 +27,9 @@ struct Plan {
   std::size_t smallest_budget = 0;
 };
 
+/// The planes of a slab when memory is plentiful.
+Index preferred_depth(const Job& job);
+
 /// Collective. Checks the job and cuts it up, without reading a voxel.
 /// Throws InputError if the job contradicts itself, or exceeds a limit or its memory.
 Plan plan_job(const Job& job, Ranks& ranks);

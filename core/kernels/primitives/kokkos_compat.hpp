@@ -27,15 +27,4 @@ class ProfileRegion {
   ProfileRegion& operator=(const ProfileRegion&) = delete;
 };
 
-/// Reads a value that other threads may be writing. Kokkos::atomic_load is a compare-and-swap
-/// before 5.2, which makes readers contend.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T relaxed_load(const T* address) {
-#ifdef __CUDA_ARCH__
-  return *static_cast<const volatile T*>(address);
-#else
-  return __atomic_load_n(address, __ATOMIC_RELAXED);
-#endif
-}
-
 }  // namespace voxspan

@@ -1,0 +1,15 @@
+# What runs on the host alone. It does not see Kokkos, so it never goes through nvcc.
+add_library(
+  voxspan_host_kernels OBJECT
+  face.cpp label/number_in_blocks.cpp label/unite_in_blocks.cpp measure/crofton.cpp
+  measure/registry.cpp measure/value.cpp paint_rows.cpp simd/expand_spans.cpp simd/list_set_bits.cpp
+  simd/pack_rows.cpp)
+target_link_libraries(voxspan_host_kernels PRIVATE voxspan_base)
+
+voxspan_library(
+  voxspan_kernels
+  SOURCES crossings.cpp device.cpp grey.cpp label/label.cpp measure/field.cpp measure/geometry.cpp
+          measure/shape.cpp measure/surface.cpp measure/topology.cpp pack.cpp paint_on_threads.cpp
+          profile.cpp $<TARGET_OBJECTS:voxspan_host_kernels>
+  PUBLIC voxspan_base
+  PRIVATE Kokkos::kokkos)

@@ -1,0 +1,124 @@
+#include <limits>
+
+#include "core/kernels/measure/summed.hpp"
+
+namespace voxspan {
+namespace {
+
+/// How many whole lengths lie between 0 and `position`, rounded down.
+Index periods_before(Index position, Index length) {
+  return position / length - (position % length < 0 ? 1 : 0);
+}
+
+struct AddVoxels {
+  int z_begin;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Geometry& sums, const Patch& patch) const {
+    const Index voxels = patch.voxels();
+    const int z = z_begin + patch.place.z;
+    const int y = patch.place.y;
+    const int x = patch.place.x();
+    sums.voxels += voxels;
+    sums.sum[0] += voxels * z;
+    sums.sum[1] += voxels * y;
+    sums.sum[2] += voxels * x + patch.sum_of_bits();
+    Plainly::lower(sums.lowest[0], z);
+    Plainly::lower(sums.lowest[1], y);
+    Plainly::lower(sums.lowest[2], x + lowest_bit(patch.mask));
+    sums.highest[0] = z;  // Patches come in raster order.
+    Plainly::raise(sums.highest[1], y);
+    Plainly::raise(sums.highest[2], x + highest_bit(patch.mask));
+  }
+};
+
+struct AddVoxelsInMask {
+  Scene scene;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Geometry& sums, const Patch& patch) const {
+    if (!scene.is_seam) AddVoxels{scene.z_begin}(sums, patch);
+    if (sums.on_mask_edge != 0) return;
+    // An axis of length 1 has no border.
+    const Grid& grid = scene.spans.grid;
+    const Surroundings around(scene, patch);
+    Word inside = all_bits;
+    for (int step = -1; step <= 1; step += 2) {
+      const bool deep = grid.planes > 1 || scene.seam_below || scene.seam_above;
+      if (deep && scene.covers(patch.place.z, step)) inside &= around.in_sample(step, 0).here;
+      if (grid.height > 1) inside &= around.in_sample(0, step).here;
+    }
+    const Triple row = around.in_sample(0, 0);
+    if (grid.width > 1) inside &= row.left & row.right;
+    if ((patch.mask & ~inside) != 0) sums.on_mask_edge = 1;
+  }
+};
+
+class MeasureGeometry final : public Summed<MeasureGeometry, Geometry> {
+ public:
+  using Summed::Summed;
+
+  [[nodiscard]] Bytes reduce(const Subject& subject) const override {
+    constexpr auto label = "voxspan::measure::geometry";
+    return frame().masked
+               ? reduce_patches<Geometry>(label, subject.slab, AddVoxelsInMask{subject.scene})
+               : reduce_patches<Geometry>(label, subject.slab, AddVoxels{subject.scene.z_begin});
+  }
+
+  [[nodiscard]] bool counts_seams() const override { return frame().masked; }
+
+  [[nodiscard]] std::vector<ColumnInfo> columns() const override {
+    using enum DataType;
+    std::vector<ColumnInfo> all{{"voxels", int64, "voxels", "Number of voxels"},
+                                {"volume", float64, unit(3), "Voxels times the voxel's volume"}};
+    add_per_axis(all, {"centroid", float64, "index", "Mean voxel index"});
+    add_per_axis(all, {"begin", int64, "index", "First index of the bounding box"});
+    add_per_axis(all, {"end", int64, "index", "One past the last index of the bounding box"});
+    all.push_back({"touches_border", boolean, "", "It has a face on the sample's border"});
+    add_per_axis(all, {"percolates", boolean, "", "It spans the sample or winds round it"});
+    return all;
+  }
+
+  void write_row(const Geometry& geometry, const Geometry& /*same*/, Cells cells) const {
+    const Frame& job = frame();
+    const PerAxis<Range> box{geometry.box(job, 0), geometry.box(job, 1), geometry.box(job, 2)};
+    cells << geometry.voxels << geometry.volume(job);
+    for (std::size_t axis = 0; axis < 3; ++axis) cells << geometry.centroid(job, axis);
+    for (const Range& range : box) cells << range.begin;
+    for (const Range& range : box) cells << range.end;
+    cells << geometry.touches_border(job);
+    for (std::size_t axis = 0; axis < 3; ++axis) cells << geometry.percolates(job, axis);
+  }
+};
+
+}  // namespace
+
+void Geometry::shift(const PerAxis<Index>& by) {
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    sum[axis] += voxels * by[axis];
+    lowest[axis] += static_cast<std::int32_t>(by[axis]);
+    highest[axis] += static_cast<std::int32_t>(by[axis]);
+  }
+}
+
+Range Geometry::box(const Frame& frame, std::size_t axis) const {
+  if (!frame.periodic[axis]) return {lowest[axis], highest[axis] + 1};
+  const Index length = frame.shape.lengths()[axis];
+  if (winds_round(axis)) return {0, length};
+  const Index back = periods_before(lowest[axis], length) * length;
+  return {lowest[axis] - back, highest[axis] + 1 - back};
+}
+
+double Geometry::centroid(const Frame& frame, std::size_t axis) const {
+  Index total = sum[axis];
+  if (frame.periodic[axis]) {
+    if (winds_round(axis)) return std::numeric_limits<double>::quiet_NaN();
+    const Index period = voxels * frame.shape.lengths()[axis];
+    total -= periods_before(total, period) * period;
+  }
+  return static_cast<double>(total) / static_cast<double>(voxels);
+}
+
+std::unique_ptr<Measurement> measure_geometry(const Frame& frame) {
+  return std::make_unique<MeasureGeometry>(frame);
+}
+
+}  // namespace voxspan

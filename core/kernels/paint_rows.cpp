@@ -1,0 +1,63 @@
+#include "core/kernels/blocks.hpp"
+#include "core/kernels/paint.hpp"
+#include "core/kernels/simd/simd.hpp"
+
+namespace voxspan {
+namespace {
+
+/// Rows are painted in runs of about this many words, whose spans' labels stay in the first cache.
+constexpr Index cached_words = 512;
+
+template <class T>
+void look_up(const Id* pieces, Index count, const PieceLabels& labels, T* out) {
+  if (labels.listed.empty()) {
+    const auto first = static_cast<T>(labels.first);
+    for (Index i = 0; i < count; ++i) out[i] = static_cast<T>(first + pieces[i]);
+  } else {
+    const std::uint64_t* const listed = labels.listed.data();
+    for (Index i = 0; i < count; ++i) out[i] = static_cast<T>(listed[pieces[i]]);
+  }
+}
+
+}  // namespace
+
+Spans SlabPainter::host_spans() const {
+  std::call_once(copied_, [this] { host_.emplace(slab_); });
+  return host_->spans();
+}
+
+void SlabPainter::paint_rows(Range rows, void* labels) const {
+  const Spans spans = host_spans();
+  const Grid& grid = spans.grid;
+  const Index step = divide_up(cached_words, grid.row_words);
+  with_unsigned_of_size(label_bytes_, [&]<class T>(T) {
+    Buffer<T> of_spans;
+    for (Index row = rows.begin; row < rows.end; row += step) {
+      const Index count = std::min(step, rows.end - row);
+      const Index word = (row - first_row_) * grid.row_words;
+      const Index span_count = spans.first[word + count * grid.row_words] - spans.first[word];
+      const std::size_t room = static_cast<std::size_t>(span_count) + simd::label_padding;
+      if (of_spans.size() < room) of_spans = Buffer<T>(2 * room);
+      with_bit_instructions(
+          [&] { look_up(spans.piece + spans.first[word], span_count, labels_, of_spans.data()); });
+      simd::expand_spans(spans.bits + word, spans.starts == nullptr ? nullptr : spans.starts + word,
+                         of_spans.data(), {count, grid.width, sizeof(T)},
+                         static_cast<T*>(labels) + (row - rows.begin) * grid.width);
+    }
+  });
+}
+
+void SlabPainter::paint_resident(void* labels) const {
+  if (!work_in_blocks()) return paint_on_threads(labels);
+  constexpr Index fewest_voxels = Index{1} << 16U;
+  const Grid& grid = slab_.grid;
+  const Index blocks = block_count(grid.rows(), divide_up(fewest_voxels, grid.width));
+  for_each_block("voxspan::paint", blocks, [&](Index block) {
+    const Range rows = even_share(grid.rows(), blocks, block);
+    const Index offset = rows.begin * grid.width * static_cast<Index>(label_bytes_);
+    paint_rows({first_row_ + rows.begin, first_row_ + rows.end},
+               static_cast<std::byte*>(labels) + offset);
+  });
+}
+
+}  // namespace voxspan

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/kernels/grid.hpp"
+
+namespace voxspan {
+
+/// Numbers a slab's spans, and its pieces: the components that it has when taken alone.
+/// Both count from 0, in raster order.
+using Id = std::uint32_t;
+
+/// What kernels see of a slab's spans.
+struct Spans {
+  Grid grid;
+  const Word* bits = nullptr;
+  /// Each span's first voxel. Null unless spans can abut, as they do when labelling by value.
+  const Word* starts = nullptr;
+  /// For each word, the first span that reaches it or comes later. Then the number of spans.
+  const Id* first = nullptr;
+  /// For each span.
+  Id* piece = nullptr;
+
+  /// Where spans begin in a word, counting one that comes in from the left as beginning at bit 0.
+  [[nodiscard]] VOXSPAN_INLINE Word entries(Index word) const {
+    const Word here = bits[word];
+    return starts == nullptr ? here & ~(here << 1U) : starts[word] | (here & 1U);
+  }
+
+  /// 1 if a span comes in from the left, which is in the same row if `has_left` is all ones.
+  [[nodiscard]] VOXSPAN_INLINE Word comes_in(Index word, Word has_left) const {
+    return bits[word] &
+           (starts == nullptr ? (bits[word - 1] & has_left) >> 63U : ~starts[word] & 1U);
+  }
+
+  /// The last span to begin at or before this voxel.
+  [[nodiscard]] VOXSPAN_INLINE Id span_at(Index word, int bit) const {
+    return first[word] + static_cast<Id>(count_bits(entries(word) << (word_bits - 1 - bit))) - 1;
+  }
+
+  /// Calls visit(piece, mask) for the foreground in `lane`, a range of a word's bits. Neighbouring
+  /// spans of one piece share a call.
+  template <class Visit>
+  VOXSPAN_INLINE void for_each_piece(Index word, Word lane, const Visit& visit) const {
+    Word left = bits[word] & lane;
+    if (left == 0) return;
+    const Word all_entries = entries(word);
+    const Word through_first = left ^ (left - 1);
+    const Id* next = piece + first[word] + count_bits(all_entries & through_first) - 1;
+    for (Word later = all_entries & lane & ~through_first; left != 0;) {
+      const Id id = *next++;
+      for (; later != 0 && *next == id; ++next) later = without_lowest_bit(later);
+      const Word before_next = ~later & (later - 1);
+      visit(id, left & before_next);
+      left &= ~before_next;
+      later = without_lowest_bit(later);
+    }
+  }
+};
+
+/// The rows of one CPU thread, and the pieces whose first voxel lies in them.
+struct Block {
+  Range words;
+  Range pieces;
+};
+
+/// A labelled slab, in the memory that the kernels run on.
+struct Slab {
+  Grid grid;
+  BitArray bits;
+  BitArray starts;
+  DeviceArray<Id> first;
+  DeviceArray<Id> piece;
+  Index pieces = 0;
+  /// Empty unless the kernels work in blocks.
+  std::vector<Block> blocks;
+  /// Only where there is a mask: the voxels inside it.
+  BitArray sample;
+  /// Only when labelling by value: the bits of each piece's value.
+  DeviceArray<std::uint64_t> values;
+
+  [[nodiscard]] Spans spans() const {
+    return {grid, bits.data(), starts.data(), first.data(), piece.data()};
+  }
+
+  [[nodiscard]] std::size_t bytes() const {
+    return bits.bytes() + starts.bytes() + first.bytes() + piece.bytes() + sample.bytes() +
+           values.bytes();
+  }
+};
+
+/// A slab's spans where the host can read them.
+class HostSpans {
+ public:
+  explicit HostSpans(const Slab& slab)
+      : grid_(slab.grid),
+        bits_(slab.bits.data(), grid_.words()),
+        starts_(slab.starts.data(), grid_.words()),
+        first_(slab.first.data(), slab.first.size()),
+        piece_(slab.piece.data(), slab.piece.size()) {}
+
+  [[nodiscard]] Spans spans() const {
+    return {grid_, bits_.data(), starts_.data(), first_.data(), const_cast<Id*>(piece_.data())};
+  }
+
+ private:
+  Grid grid_;
+  HostCopy<Word> bits_;
+  HostCopy<Word> starts_;
+  HostCopy<Id> first_;
+  HostCopy<Id> piece_;
+};
+
+}  // namespace voxspan

@@ -1,0 +1,58 @@
+#include "core/pipeline/check_job.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/error.hpp"
+#include "core/pipeline/context.hpp"
+#include "core/pipeline/stage.hpp"
+
+namespace voxspan {
+namespace {
+
+void require(bool holds, const std::string& message) {
+  if (!holds) throw InputError(message);
+}
+
+void check_shape(const Shape& shape) {
+  const auto [shortest, longest] = std::minmax({shape.z, shape.y, shape.x});
+  const std::string volume = "a volume of " + std::to_string(shape.z) + " x " +
+                             std::to_string(shape.y) + " x " + std::to_string(shape.x) + " voxels";
+  require(shortest > 0, volume + " is empty. Check the dataset and input.region");
+  require(longest <= max_axis_length && shape.plane_voxels() <= max_slab_voxels &&
+              shape.voxels() <= max_coordinate_sum / longest,
+          volume +
+              " is beyond the limits: 2^24 for an axis, 2^31 for a plane, and 2^62 for the voxels "
+              "times the longest axis. Crop it with input.region");
+}
+
+}  // namespace
+
+void check_job(const Job& job) {
+  const Analysis& analysis = job.analysis;
+  const Shape& shape = job.volume->info().shape;
+  check_shape(shape);
+  require(!analysis.labeling.by_value || !analysis.foreground.fill_holes,
+          "foreground.fill_holes cannot go with labeling.by_value, since a hole has no value. "
+          "Leave one out");
+  require(analysis.labeling.by_value || !asks_for(job, phases_name),
+          "measure: phases needs labeling.by_value: true");
+  require(job.products.table || (analysis.measure.empty() && job.fields.empty() &&
+                                 analysis.filter == Filter{} && !job.products.voxel_lists),
+          "filters, measurements, fields and voxel lists need the table. Ask for it too");
+  require(std::ranges::all_of(analysis.calibration.voxel_size,
+                              [](double length) { return length > 0 && std::isfinite(length); }),
+          "input.voxel_size must be positive and finite");
+  const Frame frame = frame_of(job);
+  measurements_of(job, frame);
+
+  if (std::min({shape.z, shape.y, shape.x}) > 1) return;
+  for (const NamedMeasurement& known : named_measurements()) {
+    if (!known.three_dimensional || !asks_for(job, known.name)) continue;
+    job.observer.warn("measure: " + known.name +
+                      " uses 3D formulas, and this is a 2D image. It is measured as a volume one "
+                      "voxel thick");
+  }
+}
+
+}  // namespace voxspan

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/base/job.hpp"
+
+namespace voxspan {
+
+/// Throws InputError if the job contradicts itself or exceeds a limit, and warns of what is
+/// dubious.
+void check_job(const Job& job);
+
+}  // namespace voxspan

@@ -1,0 +1,168 @@
+#include "core/pipeline/memory.hpp"
+
+#include <algorithm>
+
+#include "core/base/bytes.hpp"
+#include "core/base/error.hpp"
+#include "core/kernels/grey.hpp"
+#include "core/kernels/slab.hpp"
+
+namespace voxspan {
+namespace {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+
+/// Code, libraries, MPI's buffers and stacks. A tiny budget sets aside a quarter of itself instead.
+constexpr std::size_t program_bytes = 64 * mebibyte;
+
+/// A table this small is never refused, so that a budget which holds a slab is rarely refused late.
+constexpr std::size_t tolerated_table_bytes = 64 * mebibyte;
+
+/// What the writer needs at least, and for each thread to reach its full speed.
+constexpr std::size_t least_writer_bytes = 2 * mebibyte;
+constexpr std::size_t writer_bytes_per_thread = 16 * mebibyte;
+
+std::size_t usable(std::size_t budget) { return budget - std::min(program_bytes, budget / 4); }
+
+/// A quarter always remains for the table.
+std::size_t working_share(std::size_t bytes) { return bytes / 4 * 3; }
+
+std::size_t budget_for_usable(std::size_t bytes) {
+  return bytes + std::min(program_bytes, bytes / 3 + 1);
+}
+
+std::size_t dense_bytes(const std::shared_ptr<VolumeSource>& source) {
+  return !source || source->is_resident() ? 0 : size_of(source->info().type);
+}
+
+std::size_t grey_bytes(const std::shared_ptr<VolumeSource>& source) {
+  return dense_bytes(source) + (is_grey_type(source->info().type) ? 0 : sizeof(double));
+}
+
+/// For each voxel: fields are read one after another.
+std::size_t field_bytes(const Job& job) {
+  std::size_t most = 0;
+  for (const FieldInput& field : job.fields) {
+    const std::size_t operand = std::max(
+        {dense_bytes(field.values), dense_bytes(field.subtract), dense_bytes(field.divide_by)});
+    most = std::max(most, field.subtract || field.divide_by ? sizeof(double) + operand
+                                                            : grey_bytes(field.values));
+  }
+  return most;
+}
+
+}  // namespace
+
+MemoryModel::MemoryModel(const Job& job, std::size_t budget, std::size_t device_budget)
+    : job_(job), budget_(budget), device_budget_(device_budget) {
+  const Shape& shape = job.volume->info().shape;
+  const bool by_value = job.analysis.labeling.by_value;
+  const auto voxels = static_cast<std::size_t>(shape.plane_voxels());
+  const auto words = static_cast<std::size_t>(Grid(1, shape).words());
+  const auto spans = static_cast<std::size_t>(shape.y * (by_value ? shape.x : (shape.x + 1) / 2));
+
+  const std::size_t bit_arrays = 1 + (by_value ? 1 : 0) + (job.mask ? 1 : 0);
+  const std::size_t labelled =
+      words * (bit_arrays * sizeof(Word) + sizeof(Id)) + spans * sizeof(Id);
+  // Two more bit arrays, or a sum for each word, come and go beside each of these.
+  const std::size_t labelling = by_value ? voxels * dense_bytes(job.volume) : 0;
+  const std::size_t thresholding =
+      job.analysis.foreground.otsu ? voxels * grey_bytes(job.volume) : 0;
+  std::size_t listing = voxels * field_bytes(job);
+  if (job.products.spans)
+    listing += (2 * spans + static_cast<std::size_t>(shape.y)) * sizeof(Index);
+  if (job.products.voxel_lists) {
+    listing += voxels * (2 * sizeof(Id) + (2 + job.fields.size()) * sizeof(Index));
+  }
+  plane_bytes_ = labelled + 2 * words * sizeof(Word) + std::max({labelling, thresholding, listing});
+  // Four faces, and the two planes of a seam.
+  seam_bytes_ = shape.z > 1 ? 6 * labelled : 0;
+}
+
+std::size_t MemoryModel::slab_bytes(Index depth) const {
+  return seam_bytes_ + plane_bytes_ * static_cast<std::size_t>(depth);
+}
+
+std::size_t MemoryModel::bytes_per_reader(Index depth) const {
+  std::size_t most = 1;
+  const auto consider = [&](const std::shared_ptr<VolumeSource>& source) {
+    if (source) most = std::max(most, source->bytes_per_worker(depth));
+  };
+  consider(job_.volume);
+  consider(job_.mask);
+  for (const FieldInput& field : job_.fields) {
+    for (const auto& source : {field.values, field.subtract, field.divide_by}) consider(source);
+  }
+  return most;
+}
+
+std::size_t MemoryModel::least_io_bytes(Index depth) const {
+  return std::max(bytes_per_reader(depth), least_writer_bytes);
+}
+
+bool MemoryModel::fits(Index depth) const {
+  return slab_bytes(depth) + least_io_bytes(depth) <= working_share(usable(budget_)) &&
+         slab_bytes(depth) <= working_share(device_budget_);
+}
+
+std::size_t MemoryModel::smallest_budget() const {
+  return budget_for_usable((slab_bytes(1) + least_io_bytes(1) + 3) / 3 * 4);
+}
+
+Index MemoryModel::deepest_slab(Index limit) const {
+  if (!fits(1)) {
+    const bool on_gpu = slab_bytes(1) > working_share(device_budget_) && device_budget_ < budget_;
+    throw InputError("resources.memory: " + describe_bytes(on_gpu ? device_budget_ : budget_) +
+                     (on_gpu ? " on the GPU" : "") +
+                     " cannot hold one plane of this job. It needs at least " +
+                     describe_bytes(smallest_budget()) + " for each rank");
+  }
+  Index depth = 1;
+  while (depth < limit) {
+    const Index middle = (depth + limit + 1) / 2;
+    if (fits(middle)) {
+      depth = middle;
+    } else {
+      limit = middle - 1;
+    }
+  }
+  return depth;
+}
+
+void MemoryModel::share_out(Index depth, Plan& plan) const {
+  const auto threads = static_cast<std::size_t>(job_.resources.threads);
+  const std::size_t reader = bytes_per_reader(depth);
+  plan.slab_bytes = slab_bytes(depth);
+  const std::size_t rest = usable(budget_) - plan.slab_bytes;
+  plan.io_bytes = std::max(least_io_bytes(depth),
+                           std::min(threads * std::max(reader, writer_bytes_per_thread), rest / 2));
+  plan.read_workers = static_cast<int>(std::min(threads, plan.io_bytes / reader));
+  plan.spare_bytes = rest - plan.io_bytes;
+  // The other half is for a slab's records on their way to the host.
+  plan.spare_device_bytes = (device_budget_ - plan.slab_bytes) / 2;
+  plan.smallest_budget = smallest_budget();
+}
+
+std::size_t table_bytes(std::size_t piece_bytes, Index pieces, Index links) {
+  constexpr std::size_t numbering_bytes = sizeof(Id) + sizeof(std::uint64_t);
+  constexpr std::size_t link_bytes = 192;  // Itself, and the nodes and placements of its two ends.
+  return static_cast<std::size_t>(pieces) * (piece_bytes + numbering_bytes) +
+         static_cast<std::size_t>(links) * link_bytes;
+}
+
+void require_room_for_table(const Job& job, const Plan& plan, std::size_t bytes, double done) {
+  if (bytes <= std::max(plan.spare_bytes, tolerated_table_bytes)) return;
+  // With a margin for the planes to come. A budget may leave the table only an eighth of itself,
+  // but not once slabs have reached their full depth.
+  const auto whole = static_cast<std::size_t>(static_cast<double>(bytes) / done * 1.25);
+  const MemoryModel unlimited(job, SIZE_MAX, SIZE_MAX);
+  Plan roomy;
+  unlimited.share_out(preferred_depth(job), roomy);
+  const std::size_t needed = std::min(8 * whole, whole + roomy.slab_bytes + roomy.io_bytes);
+  throw InputError("resources.memory: " + describe_bytes(job.resources.memory) +
+                   " cannot hold the table of so many objects. It needs about " +
+                   describe_bytes(budget_for_usable(needed)) +
+                   " for each rank. Or use more ranks, or fewer measurements");
+}
+
+}  // namespace voxspan

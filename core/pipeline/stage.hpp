@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string_view>
+
+#include "core/base/job.hpp"
+#include "core/kernels/measure/measurement.hpp"
+
+namespace voxspan {
+
+/// One labelling of the whole volume, and what is taken from it.
+struct Stage {
+  /// In progress reports and checkpoints.
+  std::string_view name;
+  Connectivity connectivity;
+  /// Geometry comes first, then the value if there is one, and those of `fields` last.
+  Measurements measurements;
+  /// Labels one of this rank's slabs.
+  std::function<Slab(std::size_t slab)> label;
+  std::span<const FieldInput> fields{};
+  bool counts_profiles = false;
+  bool counts_spans = false;
+  /// Whether a later pass wants the spans again.
+  bool keeps_slabs = false;
+
+  /// The size of one piece's records.
+  [[nodiscard]] std::size_t piece_bytes() const {
+    std::size_t bytes = counts_spans ? sizeof(Id) : 0;
+    for (const auto& measurement : measurements) bytes += measurement->record_bytes();
+    return bytes;
+  }
+};
+
+/// The measurements of a job's table. Throws InputError if one is unknown or cannot be made.
+Measurements measurements_of(const Job& job, const Frame& frame);
+
+/// Measurements of the whole sample, which keep no record for each piece.
+inline constexpr std::string_view profiles_name = "profiles";
+inline constexpr std::string_view phases_name = "phases";
+
+bool asks_for(const Job& job, std::string_view measurement);
+
+}  // namespace voxspan

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "core/base/summary.hpp"
+#include "core/pipeline/selection.hpp"
+
+namespace voxspan {
+
+/// Collective. With a mask, adds up the sample's profile and completes the frame from it.
+void find_sample(Context& context, Survey& survey);
+
+/// Collective.
+Summary summarise_sample(Context& context, const Stage& stage, Components& components,
+                         const Selection& selection, std::optional<double> threshold);
+
+/// Collective. Adds /phases.
+void summarise_phases(Context& context, const Components& components, Summary& summary);
+
+inline double share_of(Index part, Index whole) {
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
+template <class T>
+void add_array(Summary& summary, std::string path, DataType type, const std::vector<T>& values) {
+  const ByteSpan bytes = std::as_bytes(std::span(values));
+  summary.arrays.push_back({std::move(path), type, {bytes.begin(), bytes.end()}});
+}
+
+}  // namespace voxspan
