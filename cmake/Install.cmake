@@ -3,11 +3,9 @@
 
 include(CMakePackageConfigHelpers)
 
-if(TARGET voxspan)
-  # Libraries from modules or Spack are then found without LD_LIBRARY_PATH.
-  set_target_properties(voxspan PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS voxspan COMPONENT program)
-endif()
+# Libraries from modules or Spack are then found without LD_LIBRARY_PATH.
+set_target_properties(voxspan PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS voxspan COMPONENT program)
 install(DIRECTORY configs DESTINATION "${CMAKE_INSTALL_DATADIR}/voxspan" COMPONENT program
         FILES_MATCHING PATTERN "*.yaml" PATTERN "*.sbatch")
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}" COMPONENT program)

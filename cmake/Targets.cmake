@@ -35,14 +35,6 @@ function(voxspan_executable target)
   target_link_libraries(${target} PRIVATE ${arg_LINK})
 endfunction()
 
-function(voxspan_add_folders)
-  foreach(folder IN LISTS ARGN)
-    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
-      add_subdirectory(${folder})
-    endif()
-  endforeach()
-endfunction()
-
 # Whether the sources of `target` see Kokkos' headers, through the links in `property`.
 function(voxspan_sees_kokkos target property result)
   get_property(links TARGET ${target} PROPERTY ${property})

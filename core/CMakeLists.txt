@@ -1,1 +1,4 @@
-voxspan_add_folders(base kernels distributed pipeline)
+add_subdirectory(base)
+add_subdirectory(kernels)
+add_subdirectory(distributed)
+add_subdirectory(pipeline)

@@ -41,10 +41,8 @@ endfunction()
 
 voxspan_library(voxspan_test_kokkos_main SOURCES main/kokkos_main.cpp
                 PUBLIC GTest::gtest PRIVATE Kokkos::kokkos)
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/main/runtime_main.cpp" AND TARGET voxspan_pipeline)
-  voxspan_library(voxspan_test_runtime_main SOURCES main/runtime_main.cpp
-                  PUBLIC GTest::gtest voxspan_base PRIVATE voxspan_pipeline)
-endif()
+voxspan_library(voxspan_test_runtime_main SOURCES main/runtime_main.cpp
+                PUBLIC GTest::gtest voxspan_base PRIVATE voxspan_runtime)
 
 # Every CMakeLists.txt one or two folders down, such as tests/io/input/CMakeLists.txt.
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt core/*/CMakeLists.txt io/*/CMakeLists.txt
