@@ -8,9 +8,8 @@ optional_packages=(ninja-build libisal-dev libdeflate-dev libzstd-dev liblz4-dev
   libblosc-dev libaec-dev libtiff-dev)
 gtest_packages=(libgtest-dev libgmock-dev)
 # Tests skip without these.
-test_tool_packages=(hdf5-tools chromium)
+test_tool_packages=(hdf5-tools chromium dpkg-dev file)
 lint_packages=(git clang-format clang-tidy libomp-dev shellcheck)
-packaging_packages=(git dpkg-dev file)
 serial_packages=(libtrilinos-kokkos-dev)
 mpich_packages=(mpich libhdf5-mpich-dev)
 
