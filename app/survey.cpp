@@ -72,7 +72,8 @@ Task task_on_resume(const io::Config& config, const Inputs& inputs, bool overwri
   const fs::path& result = config.output.file;
   const io::JobIdentity now = identity_of(config, inputs);
   if (const auto finished = io::identity_of_result(result)) {
-    const auto change = io::change_between(*finished, now);
+    auto change = io::change_between(*finished, now);
+    if (!change && !io::same_outputs(*finished, now)) change = "a key of `output` has changed";
     const auto files = config.output.files();
     if (!change) return std::all_of(files.begin(), files.end(), is_there) ? Task::skip : Task::redo;
     if (!overwrite) {

@@ -19,9 +19,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The config as this release spells it, with its paths taken from the result's folder.
-std::string comparable(const std::string& resolved) {
-  Config config = parse_resolved_yaml(resolved);
+/// The config with its paths taken from the result's folder.
+Config rebased(Config config) {
   const fs::path folder = config.output.file.parent_path();
   const auto rebase = [&](fs::path& path) {
     if (!path.empty()) path = "/" / path.lexically_relative(folder);
@@ -40,7 +39,18 @@ std::string comparable(const std::string& resolved) {
   for (fs::path* path : {&output.file, &output.mask_file, &output.csv, &output.report}) {
     rebase(*path);
   }
-  return analysis_identity(config);
+  return config;
+}
+
+std::string analysis_of(Config config) {
+  config.output = {};
+  return resolved_yaml(config);
+}
+
+std::string outputs_of(const Config& config) {
+  Config outputs;
+  outputs.output = rebased(config).output;
+  return resolved_yaml(outputs);
 }
 
 }  // namespace
@@ -81,12 +91,21 @@ std::optional<JobIdentity> identity_of_result(const fs::path& result) {
   }
 }
 
+// Configs are parsed and written again, since an earlier release may have spelt them otherwise.
 std::optional<std::string> change_between(const JobIdentity& before, const JobIdentity& now) {
-  if (before.config != now.config && comparable(before.config) != comparable(now.config)) {
+  const Config earlier = parse_resolved_yaml(before.config);
+  const Config later = parse_resolved_yaml(now.config);
+  if (analysis_of(earlier) != analysis_of(later) &&
+      analysis_of(rebased(earlier)) != analysis_of(rebased(later))) {
     return "the analysis in the config has changed";
   }
   if (before.inputs != now.inputs) return "an input file has changed in size or modification time";
   return std::nullopt;
+}
+
+bool same_outputs(const JobIdentity& before, const JobIdentity& now) {
+  return outputs_of(parse_resolved_yaml(before.config)) ==
+         outputs_of(parse_resolved_yaml(now.config));
 }
 
 }  // namespace voxspan::io

@@ -28,8 +28,11 @@ std::string fingerprint_of(std::span<const std::filesystem::path> files);
 /// Nothing if the file is no result, or does not say.
 std::optional<JobIdentity> identity_of_result(const std::filesystem::path& result);
 
-/// What differs, as a clause for a message; nothing if `now` may resume `before`.
-/// Inputs and outputs may have moved, provided that they moved together.
+/// What differs, as a clause for a message; nothing if `now` may take over the slabs of `before`.
+/// The outputs may differ or have moved, and the inputs may have moved with them.
 std::optional<std::string> change_between(const JobIdentity& before, const JobIdentity& now);
+
+/// Whether both write the same files, wherever the result lies.
+bool same_outputs(const JobIdentity& before, const JobIdentity& now);
 
 }  // namespace voxspan::io
