@@ -24,7 +24,7 @@ std::string unit_text(std::string_view unit) {
 std::string value_text(Number value) {
   if (std::isnan(value)) return "–";
   const Number size = std::abs(value);
-  if (size < 1e15L && (size >= 1e5L || size == std::floor(size))) {
+  if (size < 1e15L && (size >= 1e4L || size == std::floor(size))) {
     return (value < 0 ? "-" : "") + count_text(std::llround(size));
   }
   return number_text(static_cast<double>(value));

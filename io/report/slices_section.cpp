@@ -125,19 +125,20 @@ Markup cut_figure(const ResultFile& result, const Cut& cut, std::size_t place,
   const auto length = [&](std::size_t axis) {
     return static_cast<double>(cut.shape[axis]) * result.get<PerAxis<double>>("voxel_size")[axis];
   };
+  const auto& unit = result.get<std::string>("unit");
   const auto extent = [&](std::size_t axis, const char* arrow) {
-    return " · " + (axis_letters[axis] + std::string(arrow)) + number_text(length(axis), 4) + " " +
-           unit_text(result.get<std::string>("unit"));
+    return axis_letters[axis] + std::string(arrow) + value_text(length(axis)) + " " +
+           (unit == "voxel" ? "voxels" : unit_text(unit));
   };
   const double true_aspect = length(cut.across()) / length(cut.down());
   const double aspect = std::clamp(true_aspect, 1 / max_aspect, max_aspect);
   const std::string name = axis_letters[cut.axis] + (" = " + count_text(cut.position()));
   Markup content =
       element("figcaption", {},
-              element("b", {}, name) + extent(cut.across(), " → ") + extent(cut.down(), " ↓ ") +
-                  (aspect == true_aspect ? "" : " · stretched"));
+              element("b", {}, name) + extent(cut.across(), " → ") + " · " +
+                  extent(cut.down(), " ↓ ") + (aspect == true_aspect ? "" : " · stretched"));
   const std::string frame = "aspect-ratio:" + number_text(aspect, 4) +
-                            ";width:" + number_text(100 * std::min(aspect, 1.0), 4) + "%";
+                            ";width:" + number_text(100 * std::min(2 * aspect, 1.0), 4) + "%";
   for (const Pictures* row : {&input, &labels}) {
     if (row->addresses.empty()) continue;
     const std::string kind = row == &input ? "input" : "labels";
@@ -146,7 +147,9 @@ Markup cut_figure(const ResultFile& result, const Cut& cut, std::size_t place,
         "div", {{"class", "picture"}, {"style", frame}},
         start_tag("img", {{"class", kind}, {"alt", description}, {"src", row->addresses[place]}}));
   }
-  return element("figure", {}, content);
+  // Widths in proportion to the aspects give the pictures of a row one height.
+  const double width = 2 * std::clamp(aspect, 0.5, 2.0);
+  return element("figure", {{"style", "--share:" + number_text(width, 4)}}, content);
 }
 
 }  // namespace
