@@ -3,6 +3,8 @@
 import os
 import pty
 import re
+import signal
+import time
 
 import numpy as np
 import pytest
@@ -171,9 +173,35 @@ def test_more_threads_than_cores_warn(voxspan, job):
     assert "2 threads share 1 core" in done.stderr
 
 
-def test_a_terminal_gets_a_bar_with_stage_rate_and_time_left(voxspan):
-    voxspan.write_uniform((1 << 16, 1024, 1024))
+def test_processes_that_mpi_did_not_connect_refuse_to_run(voxspan, job):
+    voxspan.refuses("did not connect", env={"SLURM_PROCID": "0", "SLURM_STEP_NUM_TASKS": "2"})
+
+
+@pytest.fixture
+def endless_job(voxspan):
+    voxspan.write_uniform((1 << 17, 1024, 1024))
     voxspan.write_config({"resources": {"checkpoint_after": 1000, "slab_planes": 8}})
+
+
+def test_a_log_gets_a_plain_line_unless_quiet(voxspan, endless_job):
+    jobs = []
+    for options in ([], ["--quiet"]):
+        before = voxspan.files()
+        jobs.append(voxspan.start("run", "job.yaml", *options))
+        voxspan.wait_until(lambda before=before: voxspan.files() != before, jobs[-1])
+        jobs[-1].send_signal(signal.SIGSTOP)
+    time.sleep(5)
+    for process in reversed(jobs):
+        process.send_signal(signal.SIGCONT)
+    line = jobs[0].stderr.readline()
+    for process in jobs:
+        process.terminate()
+    rest = [voxspan.finish(process, status=1).stderr for process in jobs]
+    assert re.fullmatch(r"voxspan: \w+ \d+ %[ -~]*\n", line)
+    assert rest[1] == "voxspan: error: stopped by SIGTERM\n"
+
+
+def test_a_terminal_gets_a_bar_with_stage_rate_and_time_left(voxspan, endless_job):
     screen, terminal = pty.openpty()
     process = voxspan.start("run", "job.yaml", stderr=terminal, env={"TERM": "xterm"})
     os.close(terminal)
