@@ -5,6 +5,8 @@ add_library(
   measure/registry.cpp measure/value.cpp paint_rows.cpp simd/expand_spans.cpp simd/list_set_bits.cpp
   simd/pack_rows.cpp)
 target_link_libraries(voxspan_host_kernels PRIVATE voxspan_base)
+# Each vector file has its own Portable, Avx2 and Avx512.
+set_target_properties(voxspan_host_kernels PROPERTIES UNITY_BUILD OFF)
 
 voxspan_library(
   voxspan_kernels
