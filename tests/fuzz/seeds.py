@@ -6,6 +6,7 @@ import struct
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import h5py
 import hdf5plugin
@@ -32,14 +33,14 @@ def tiff_descriptions() -> Iterator[bytes]:
     for writer in ("imagej", "ome", "shaped"):
         for axes, shape in (("ZYX", (5, 4, 6)), ("TZCYX", (2, 5, 2, 4, 6))):
             file = io.BytesIO()
-            metadata = {"axes": axes} | sizes
-            tifffile.imwrite(file, np.zeros(shape, "u1"), metadata=metadata, **{writer: True})
+            options: dict[str, Any] = {"metadata": {"axes": axes} | sizes, writer: True}
+            tifffile.imwrite(file, np.zeros(shape, "u1"), **options)
             file.seek(0)
             yield tifffile.TiffFile(file).pages.first.description.encode()
 
 
 def chunks() -> Iterator[bytes]:
-    filters = [
+    filters: list[Any] = [
         {"compression": "gzip"},
         {"compression": "gzip", "shuffle": True, "fletcher32": True},
         {"compression": "lzf"},

@@ -168,6 +168,22 @@ def test_a_gap_between_virtual_sources_gets_a_warning(voxspan):
     assert_reads(voxspan, volume, file="sub/in.h5", warns="Gaps read as 9")
 
 
+def test_a_virtual_dataset_that_grows_with_its_numbered_sources(voxspan, file):
+    volume = values_of("u2")
+    for z, plane in enumerate(volume):
+        voxspan.write_volume(plane, name=f"plane{z}.h5")
+    space = h5py.h5s.create_simple((0, 19, 37), (h5py.h5s.UNLIMITED, 19, 37))
+    space.select_hyperslab((0, 0, 0), (h5py.h5s.UNLIMITED, 1, 1), (1, 1, 1), (1, 19, 37))
+    mapping = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    mapping.set_virtual(space, b"plane%b.h5", b"volume", h5py.h5s.create_simple((19, 37)))
+    h5py.h5d.create(file.id, b"volume", h5py.h5t.STD_U16LE, space, dcpl=mapping).close()
+    file.close()
+    assert_reads(voxspan, volume)
+    (voxspan.folder / "out.h5").unlink()
+    (voxspan.folder / "plane4.h5").unlink()
+    assert_refused(voxspan, "plane4.h5", "missing")
+
+
 def test_a_virtual_dataset_that_is_its_own_source(voxspan, file):
     layout = h5py.VirtualLayout(SHAPE, "u1")
     layout[...] = h5py.VirtualSource(".", "volume", SHAPE)

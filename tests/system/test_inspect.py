@@ -40,9 +40,10 @@ def test_grey_values_get_their_range_and_a_threshold(voxspan, dtype):
 
 
 def test_it_settles_what_the_file_leaves_open(voxspan):
-    name = 'odd "name"\n#1'
+    name = 'odd "name": #1'
     voxspan.write_volume(values_of("u1", (2, *SHAPE, 3)) % 3, dataset=name)
     voxspan.write_volume(values_of("u1"), dataset="smaller")
+    voxspan.write_volume(np.zeros(3), dataset="two\nlines")
     text, result = inspect_and_run(voxspan, "in.h5")
     assert "a guess" in text
     assert tuple(result["summary/shape"]) == SHAPE

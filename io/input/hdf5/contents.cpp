@@ -176,7 +176,7 @@ Contents contents_of(hid_t file) {
       continue;
     }
     for (const std::string& child : hdf5::children_of(object)) {
-      paths.push_back((path == "/" ? path : path + "/") + child);
+      paths.push_back(std::filesystem::path(path) / child);
     }
   }
   std::ranges::sort(contents.datasets, natural_less, &DatasetEntry::path);

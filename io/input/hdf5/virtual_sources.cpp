@@ -80,8 +80,9 @@ Bounds bounds_of(hid_t space, const std::vector<Index>& lengths) {
 }
 
 /// In HDF5's own order of search.
-std::filesystem::path find_source(const Dataset& dataset, const std::filesystem::path& stated) {
-  const std::filesystem::path holder = file_holding(dataset.handle);
+std::optional<std::filesystem::path> find_source(const Dataset& dataset,
+                                                 const std::filesystem::path& stated) {
+  std::filesystem::path holder = file_holding(dataset.handle);
   if (stated == ".") return holder;
   const std::filesystem::path relative = stated.is_absolute() ? stated.filename() : stated;
   std::vector<std::filesystem::path> places;
@@ -93,13 +94,29 @@ std::filesystem::path find_source(const Dataset& dataset, const std::filesystem:
   for (const std::filesystem::path& place : places) {
     if (exists(place, ignored)) return place;
   }
-  throw InputError(dataset.name + " is a virtual dataset, and its source " + stated.string() +
+  return std::nullopt;
+}
+
+[[noreturn]] void refuse_missing(const Dataset& dataset, const std::string& file) {
+  throw InputError(dataset.name + " is a virtual dataset, and its source " + file +
                    " is missing. Put that file back");
+}
+
+/// HDF5 ends a series of numbered files at the first that is missing.
+void require_end_of_series(const Dataset& dataset, const std::string& pattern, Index blocks) {
+  constexpr Index widest_gap_sought = 100;
+  const std::string next = with_block_number(pattern, blocks);
+  if (find_source(dataset, next)) return;
+  for (Index block = blocks + 1; block <= blocks + widest_gap_sought; ++block) {
+    if (find_source(dataset, with_block_number(pattern, block))) refuse_missing(dataset, next);
+  }
 }
 
 VirtualSource open_source(const Dataset& dataset, const std::string& file, const std::string& path,
                           Dependencies& dependencies) {
-  VirtualSource source{find_source(dataset, file), path, {}, {}, {}};
+  const std::optional<std::filesystem::path> found = find_source(dataset, file);
+  if (!found) refuse_missing(dataset, file);
+  VirtualSource source{*found, path, {}, {}, {}};
   const hdf5::Handle opened = hdf5::open_file(source.file);
   if (!hdf5::exists(opened, path)) {
     throw InputError(dataset.name + " is a virtual dataset, and its source " + path +
@@ -132,6 +149,7 @@ std::vector<VirtualSource> virtual_sources(const Dataset& dataset, Dependencies&
       sources.push_back(open_source(dataset, with_block_number(file, block),
                                     with_block_number(path, block), dependencies));
     }
+    if (numbered) require_end_of_series(dataset, file, repetition.blocks);
     if (repetition.unlimited) continue;
 
     VirtualSource& source = sources.back();

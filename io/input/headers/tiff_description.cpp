@@ -45,11 +45,11 @@ TiffDescription from_imagej(std::string_view text) {
   if (!std::ranges::is_permutation(order, std::string_view("czt"))) {
     throw HeaderError("its ImageJ description gives an unknown order");
   }
-  for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
-    add_axis(description, *axis,
-             count(*axis == 't'   ? "frames"
-                   : *axis == 'z' ? "slices"
-                                  : "channels"));
+  for (const char axis : std::string(order.rbegin(), order.rend())) {
+    add_axis(description, axis,
+             count(axis == 't'   ? "frames"
+                   : axis == 'z' ? "slices"
+                                 : "channels"));
   }
   description.rescales_values = !field("cf").empty();
   if (description.page_axes.empty()) add_axis(description, 'z', count("images"));
