@@ -16,6 +16,9 @@ inline constexpr std::size_t max_depth = 16;
 inline constexpr std::size_t max_values = 100'000;
 inline constexpr std::size_t max_text_bytes = std::size_t{4} << 20;
 
+inline constexpr const char* no_break_space_advice =
+    "this line has a no-break space, as text copied from a web page may; use plain spaces";
+
 /// Where some YAML came from: a file, or one `--set`.
 struct Source {
   std::string name;

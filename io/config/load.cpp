@@ -35,6 +35,8 @@ std::string read_text(const fs::path& file) {
     throw InputError(file.string() + " is too large: the limit for a config is " +
                      std::to_string(yaml::max_file_bytes >> 20) + " MiB");
   }
+  // YAML ends a line at a bare CR too, but yaml-cpp does not.
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return text;
 }
 
@@ -117,6 +119,9 @@ ConfigFile load_config(const fs::path& file, const std::vector<std::string>& set
     yaml::refuse_type(root, "a map with the keys input and output");
   }
   for (const std::string& setting : settings) apply_setting(setting, root);
+  if (root.is_empty()) {
+    throw InputError(file.string() + " is empty; a config needs input.file and output.file");
+  }
   ConfigFile loaded = read_config(std::move(root), {measurements.begin(), measurements.end()});
   loaded.path = fs::absolute(file);
   return loaded;

@@ -185,6 +185,10 @@ class TreeBuilder final : public YAML::EventHandler {
     const std::size_t indent = line.find_first_not_of(" \t\r");
     if (indent == std::string::npos || line[indent] == '#') continue;
     if (line.find('\t') < indent) refuse_at(source, number, "a tab indents this line; use spaces");
+    if (line.starts_with("```")) refuse_at(source, number, "a Markdown fence; remove this line");
+    if (line.find(":\u00a0") != std::string::npos || line.find("\u00a0") == indent) {
+      refuse_at(source, number, no_break_space_advice);
+    }
     if (number < error_line) continue;
     if (line.find('\\') != std::string::npos) {
       hint = "; write paths with /, not \\";

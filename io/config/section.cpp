@@ -38,10 +38,10 @@ std::string section_of(const std::string& key) {
     advice = "it belongs " + home + "; here " + advice;
   } else if (parse_number(entry.key) && entry.is_empty() && &entry != map.children.data()) {
     advice = "a decimal comma after " + (&entry - 1)->path + " splits the number, so write 0.5";
+  } else if (entry.key.find("\u00a0") != std::string::npos) {
+    advice = no_break_space_advice;
   } else if (entry.key.find(':') != std::string::npos) {
     advice = "put a space after the ':'";
-  } else if (entry.key.find("\u00a0") != std::string::npos) {
-    advice = "it holds a no-break space, as text copied from a web page may; use plain spaces";
   }
   const std::string place = map.path.empty() ? "" : " in " + map.path;
   refuse_at(*entry.source, entry.line,

@@ -88,6 +88,9 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }  // namespace
 
 void refuse_type(const Value& value, const std::string& expected) {
+  if (value.text.find("\u00a0") != std::string::npos) {
+    refuse_at(*value.source, value.line, no_break_space_advice);
+  }
   const std::size_t comma = value.text.find(',');
   const bool number_with_comma =
       comma != std::string::npos && parse_number(value.text.substr(0, comma));

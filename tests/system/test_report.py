@@ -175,7 +175,8 @@ def test_pages_work_in_a_browser_and_names_stay_text(voxspan, noise, visit):
     assert page.locator("img").count() == 0 and page.locator("script").count() == 1
     assert page.locator(".failed").count() == 1
     assert page.locator("svg").first.locator("circle").count() == 3
-    page.get_by_role("link").nth(1).click()
+    with page.expect_navigation():
+        page.get_by_role("link").nth(1).click()
     assert page.locator("h1").inner_text() == f"{HOSTILE}#1.h5"
     assert page.locator("script").count() == 1
     widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")

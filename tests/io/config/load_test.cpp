@@ -116,6 +116,8 @@ TEST_F(Load, TakesConfigsAsEditorsSaveThem) {
       "input:\n  file: in.h5\nlabeling:\n  by_value: true\noutput:\n  file: o\n";
   std::string windows;
   for (const char letter : plain) windows += letter == '\n' ? "\r\n" : std::string{letter};
+  std::string classic_mac = windows;
+  std::erase(classic_mac, '\n');
   std::string little = "\xFF\xFE";
   std::string big = "\xFE\xFF";
   for (const char letter : windows) {
@@ -123,7 +125,7 @@ TEST_F(Load, TakesConfigsAsEditorsSaveThem) {
     big += {'\0', letter};
   }
   const std::string expected = resolved_yaml(load(plain).config);
-  for (const std::string& text : {windows, "\xEF\xBB\xBF" + windows, little, big,
+  for (const std::string& text : {windows, classic_mac, "\xEF\xBB\xBF" + windows, little, big,
                                   "---\n" + plain + "...\n", plain.substr(0, plain.size() - 1)}) {
     EXPECT_EQ(resolved_yaml(load(text).config), expected);
   }

@@ -37,6 +37,9 @@ TEST_F(Refusals, NameTheLineAndTheCause) {
       {"measure: [phases]", {"by_value"}},
       {"measure: [topology]\nlabeling: {connectivity: 18}", {"topology", "18"}},
       {"fields:\n  a:\n    file: {name}.h5", {"line 5", "quotes"}},
+      {"filter:\n  largest:\u00a01\n  min_voxels: 2", {"line 4", "no-break space"}},
+      {"filter:\n  largest:\u00a01", {"line 3", "no-break space"}},
+      {"```", {"line 3", "Markdown"}},
       {"fields: {a/b: {}}", {"'/'"}},
       {"fields: {a: {min_divisor: 1}}", {"divide_by"}},
       {"resources: {memory: lots}", {"resources.memory", "2 GiB"}},
@@ -74,7 +77,7 @@ TEST_F(Refusals, NameTheSetting) {
 }
 
 TEST_F(Refusals, SayWhenTheFileIsNoConfig) {
-  expect_refusal([&] { load(""); }, {"input.file is missing"});
+  expect_refusal([&] { load("# nothing\n"); }, {"is empty"});
   expect_refusal([&] { load("just some words"); }, {"input and output"});
   expect_refusal([&] { load("\x89HDF\r\n"); }, {"voxspan inspect"});
   expect_refusal([&] { load("input: {file: caf\xE9.h5}"); }, {"UTF-8"});
