@@ -215,6 +215,13 @@ def test_a_damaged_chunk_index_is_not_taken_for_unwritten_chunks(voxspan):
     assert_refused(voxspan, "in.h5", "damaged")
 
 
+def test_a_damaged_length_is_not_taken_for_unwritten_chunks(voxspan):
+    path = voxspan.write_volume(values_of("u2"), chunks=CHUNKS)
+    lengths, longer = np.array([SHAPE, (7, 91, 37)], "<u8")
+    path.write_bytes(path.read_bytes().replace(lengths.tobytes(), longer.tobytes(), 1))
+    assert_refused(voxspan, "in.h5", "damaged")
+
+
 @pytest.mark.parametrize(
     ("shape", "limit"),
     [((2**40, 4, 4), 2**24), ((4, 10**6, 10**6), 2**31), ((2**24, 2**12, 2**12), 2**62)],

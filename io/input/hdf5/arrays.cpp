@@ -4,6 +4,7 @@
 #include "io/hdf5/filters.hpp"
 #include "io/input/array/copy_box.hpp"
 #include "io/input/array/flat_array.hpp"
+#include "io/input/text.hpp"
 
 namespace voxspan::io {
 namespace {
@@ -11,6 +12,17 @@ namespace {
 /// For each source of a virtual dataset that HDF5 reads.
 constexpr Index source_cache_bytes = Index{16} << 20;
 constexpr Index library_transfer_bytes = Index{4} << 20;
+
+/// HDF5 1.10 does not check this, and would read the excess as unwritten chunks.
+void require_possible_shape(const Dataset& dataset) {
+  const hdf5::Handle space(H5Dget_space(dataset.handle), "read a dataset's shape");
+  std::array<hsize_t, H5S_MAX_RANK> lengths{};
+  std::array<hsize_t, H5S_MAX_RANK> longest{};
+  H5Sget_simple_extent_dims(space, lengths.data(), longest.data());
+  if (std::ranges::equal(lengths, longest, std::less_equal())) return;
+  refuse_damaged(hdf5::Error(dataset.name + " has the shape " + lengths_text(dataset.lengths) +
+                             ", which exceeds the limit in its own header"));
+}
 
 void require_filters(const Dataset& dataset) {
   for (const hdf5::Filter& filter : dataset.filters()) {
@@ -82,6 +94,29 @@ void refuse_damaged(const hdf5::Error& error) {
   throw InputError(std::string(error.what()) + ". The file is damaged: copy or write it again");
 }
 
+Index bound_index_cache(const Dataset& dataset, const StoredArray& array) {
+  // The cache counts bytes as stored, and a B-tree takes about eight times those in memory.
+  constexpr Index stored_bytes = Index{256} << 10;
+  constexpr Index bytes_per_chunk = 640;
+  if (!array.block) return 0;
+  Extents chunks = extents_of(array.lengths);
+  for (std::size_t axis = 0; axis < max_rank; ++axis) {
+    chunks[axis] = (chunks[axis] - 1) / std::max<Index>(1, (*array.block)[axis]) + 1;
+  }
+  const Index whole_index = product(chunks, bytes_per_chunk);
+  if (whole_index <= 8 * stored_bytes) return whole_index;
+
+  const std::string action = "limit the cache of " + dataset.name;
+  const hdf5::Handle file(H5Iget_file_id(dataset.handle), action);
+  H5AC_cache_config_t cache{};
+  cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
+  hdf5::check(H5Fget_mdc_config(file, &cache), action);
+  cache.set_initial_size = true;
+  cache.initial_size = cache.min_size = cache.max_size = stored_bytes;
+  hdf5::check(H5Fset_mdc_config(file, &cache), action);
+  return 10 * stored_bytes;
+}
+
 StoredArray library_array(const SharedDataset& dataset) {
   constexpr Index largest_transfer = Index{512} << 20;
   StoredArray array = dataset->outline();
@@ -108,7 +143,7 @@ StoredArray library_array(const SharedDataset& dataset) {
     };
   };
   // HDF5 holds a chunk as stored and as decoded, in a buffer that it doubles as it goes.
-  array.reader_bytes = most + 3 * chunk_bytes;
+  array.reader_bytes = most + 3 * chunk_bytes + bound_index_cache(*dataset, array);
   if (dataset->layout() == H5D_VIRTUAL) {
     std::size_t sources = 0;
     H5Pget_virtual_count(dataset->properties, &sources);
@@ -123,6 +158,7 @@ StoredArray hdf5_array(hid_t file, const std::string& path, Dependencies& depend
   auto dataset = std::make_shared<const Dataset>(open_dataset(file, path), name);
   dependencies.files.push_back(file_holding(dataset->handle));
   if (dataset->lengths.size() > max_rank) return dataset->outline();  // refused by the caller
+  require_possible_shape(*dataset);
   require_filters(*dataset);
   require_external_files(*dataset, dependencies);
 

@@ -29,6 +29,9 @@ std::optional<StoredArray> virtual_array(const SharedDataset& dataset, Dependenc
 /// Leaves everything to HDF5, one thread at a time.
 StoredArray library_array(const SharedDataset& dataset);
 
+/// HDF5 would keep the index of every chunk that was read. Returns the memory that it may now take.
+Index bound_index_cache(const Dataset& dataset, const StoredArray& array);
+
 [[noreturn]] void refuse_damaged(const hdf5::Error& error);
 
 }  // namespace voxspan::io

@@ -146,7 +146,7 @@ StoredArray chunked_array(const SharedDataset& dataset) {
     chunks->largest_stored = static_cast<Index>(
         std::min<hsize_t>(chunks->largest_stored, H5Dget_storage_size(dataset->handle)));
   }
-  array.reader_bytes = chunks->bytes + chunks->largest_stored +
+  array.reader_bytes = chunks->bytes + chunks->largest_stored + bound_index_cache(*dataset, array) +
                        static_cast<Index>(hdf5::decoder_bytes(chunks->filters, chunks->bytes));
   array.make_reader = [chunks]() -> BoxReader { return ChunkReader(chunks); };
   return array;

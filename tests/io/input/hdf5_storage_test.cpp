@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <malloc.h>
 
 #include "core/base/error.hpp"
 #include "io/hdf5/file.hpp"
@@ -72,6 +73,29 @@ TEST_F(Hdf5Storage, IntegersOfThreeBytes) {
   H5Tset_size(type, 3);
   write(type);
   expect_values(DataType::int32);
+}
+
+TEST_F(Hdf5Storage, TheIndexOfManyChunksStaysWithinTheStatedMemory) {
+#if __GLIBC_PREREQ(2, 33) && !defined(__SANITIZE_ADDRESS__)
+  {
+    const hdf5::Handle file = hdf5::create_file(spec.file);
+    const hdf5::Handle space = hdf5::make_space(std::array<Index, 3>{4, 100, 400});
+    H5Pset_chunk(creation, 3, std::array<hsize_t, 3>{4, 1, 1}.data());
+    H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
+    const hdf5::Handle dataset(
+        H5Dcreate2(file, "volume", H5T_STD_U8LE, space, H5P_DEFAULT, creation, H5P_DEFAULT),
+        "make");
+  }
+  H5garbage_collect();
+  const OpenedVolume opened = open_volume(spec);
+  const std::size_t before = mallinfo2().uordblks;
+  std::size_t most = before;
+  opened.source->read({0, 4}, 1, [&](const Band&) { most = std::max(most, mallinfo2().uordblks); });
+  EXPECT_GT(most, before);
+  EXPECT_LE(most - before, opened.source->bytes_per_worker(4));
+#else
+  GTEST_SKIP() << "needs glibc's own allocator";
+#endif
 }
 
 TEST_F(Hdf5Storage, AFileThatShrinksAfterItWasOpenedIsAnError) {
