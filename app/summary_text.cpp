@@ -137,8 +137,8 @@ std::string plan_text(const io::Config& config, const Job& job, const Plan& plan
   const io::DiskEstimate disk = io::estimate_disk_use(config.output, job.volume->info().shape);
   const auto ranks = static_cast<int>(plan.rank_slabs.size());
   return row("Workers", workers_text(ranks, resources.threads)) + slabs_text(plan) +
-         row("Memory",
-             budget + "; the smallest workable budget is " + describe_bytes(plan.smallest_budget)) +
+         row("Memory", budget + "; with few objects, the smallest budget is " +
+                           describe_bytes(plan.smallest_budget)) +
          row("", "up to " + describe_bytes(plan.slab_bytes) + " for a slab, " +
                      describe_bytes(plan.io_bytes) + " for reading and writing, " +
                      describe_bytes(plan.spare_bytes) + " for the table and kept spans") +

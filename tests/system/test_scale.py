@@ -17,7 +17,7 @@ def spiral(side):
 
 
 def smallest_budget(voxspan):
-    return re.search(r"smallest workable budget is (.*)", voxspan.run("--dry-run").stdout)[1]
+    return re.search(r"smallest budget is (.*)", voxspan.run("--dry-run").stdout)[1]
 
 
 @pytest.mark.gpu
