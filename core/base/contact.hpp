@@ -1,7 +1,7 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
+#include <tuple>
 
 #include "core/base/shape.hpp"
 
@@ -15,7 +15,9 @@ struct Contact {
   /// How many lengths of each axis the step from `from` to `to` crosses: -1, 0 or 1.
   PerAxis<std::int32_t> cells{};
 
-  friend auto operator<=>(const Contact&, const Contact&) = default;
+  [[nodiscard]] auto order() const { return std::tie(from, to, cells); }
+  bool operator<(const Contact& other) const { return order() < other.order(); }
+  bool operator==(const Contact& other) const { return order() == other.order(); }
 };
 
 }  // namespace voxspan

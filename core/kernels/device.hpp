@@ -32,7 +32,7 @@ class DeviceArray {
  public:
   DeviceArray() = default;
   explicit DeviceArray(Index size)
-      : data_(size > 0 ? static_cast<T*>(allocate_device(bytes_of<T>(size))) : nullptr),
+      : data_(size != 0 ? static_cast<T*>(allocate_device(bytes_of<T>(size))) : nullptr),
         size_(size) {}
   DeviceArray(DeviceArray&& other) noexcept
       : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
@@ -78,6 +78,12 @@ Buffer<T> download(const T* device, Index count) {
 template <class T>
 Buffer<T> download(const DeviceArray<T>& array) {
   return download<T>(array.data(), array.size());
+}
+
+template <class T>
+Bytes download_bytes(const T* device, Index count) {
+  return download(reinterpret_cast<const std::byte*>(device),
+                  static_cast<Index>(bytes_of<T>(count)));
 }
 
 /// Lets the host read device memory, with a copy only where it needs one.

@@ -195,8 +195,7 @@ Bytes gather_as_doubles(const Grid& grid, Dense values, const Buffer<std::uint32
     gather(Space(), "voxspan::grey::gather", as_view(typed, grid.voxels()),
            as_view(indices.data(), indices.size()), as_view(gathered.data(), gathered.size()));
   });
-  return download(reinterpret_cast<const std::byte*>(gathered.data()),
-                  static_cast<Index>(gathered.bytes()));
+  return download_bytes(gathered.data(), gathered.size());
 }
 
 }  // namespace voxspan

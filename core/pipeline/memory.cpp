@@ -115,7 +115,8 @@ Index MemoryModel::deepest_slab(Index limit) const {
     throw InputError("resources.memory: " + describe_bytes(on_gpu ? device_budget_ : budget_) +
                      (on_gpu ? " on the GPU" : "") +
                      " cannot hold one plane of this job. It needs at least " +
-                     describe_bytes(smallest_budget()) + " for each rank");
+                     describe_bytes(smallest_budget()) +
+                     " for each rank, and more if there are very many objects");
   }
   Index depth = 1;
   while (depth < limit) {

@@ -32,7 +32,12 @@ struct Forest {
     }
   }
 
-  /// For trees that no other thread touches.
+  /// Makes a span's grandparent its parent, and returns that. This and the next are for trees that
+  /// no other thread touches.
+  VOXSPAN_INLINE Id lift(Id span) const {
+    return (entries[span] = entries[entries[span] ^ parent_mark]) ^ parent_mark;
+  }
+
   VOXSPAN_INLINE void unite_alone(Id a, Id b) const {
     const Id root_a = root(a);
     const Id root_b = root(b);

@@ -107,6 +107,16 @@ void for_each_union(const Adjacency& slab, Connectivity connectivity, Batch& bat
     for_each_pair(slab.spans, batch, batch.unite[static_cast<std::size_t>(row)], row, unite);
   }
   for (int row = 0; row < batch.compared_rows; ++row) {
+    // The values left the cache long ago. Asked for together, they come in the time of one.
+    batch.for_each_bit(batch.compare[static_cast<std::size_t>(row)], [&](Index word, int bit) {
+      const Grid& grid = slab.spans.grid;
+      const Index voxel = Place::of(grid, word).first_voxel(grid) + bit;
+      for (const Index at : {voxel, voxel - rows_before(grid, row) * grid.width}) {
+        __builtin_prefetch(static_cast<const char*>(slab.values) + at * slab.value_bytes);
+      }
+    });
+  }
+  for (int row = 0; row < batch.compared_rows; ++row) {
     batch.for_each_bit(batch.compare[static_cast<std::size_t>(row)], [&](Index word, int bit) {
       slab.compare(word, bit, row, reach(connectivity, row) > 0, unite);
     });
@@ -117,6 +127,11 @@ void unite_inside(const Adjacency& slab, Connectivity connectivity, Range words)
   const Spans& spans = slab.spans;
   const Id own = spans.first[words.begin];
   Id planted = own;
+  struct Pair {
+    Id a;
+    Id b;
+  };
+  std::array<Pair, 64> pairs{};
   for_each_batch(slab, connectivity, words, [&](Batch& batch) {
     Id* const entries = spans.piece;
     const Id end = spans.span_at(batch.words.end - 1, word_bits - 1) + 1;
@@ -127,9 +142,22 @@ void unite_inside(const Adjacency& slab, Connectivity connectivity, Range words)
     for_each_pair(spans, batch, batch.link, up, [entries, own](Id span, Id above) {
       if (above >= own) entries[span] = entries[above];
     });
-    for_each_union(slab, connectivity, batch, [forest = Forest{entries}, own](Id span, Id earlier) {
-      if (earlier >= own) forest.unite_alone(span, earlier);
+    // Most unions would find one root twice. A look two steps up tells that without a branch.
+    const Forest forest{entries};
+    Pair* last = pairs.data();
+    const auto unite_listed = [&] {
+      for (const Pair* pair = pairs.data(); pair != last; ++pair)
+        forest.unite_alone(pair->a, pair->b);
+      last = pairs.data();
+    };
+    for_each_union(slab, connectivity, batch, [&, forest, own](Id span, Id earlier) {
+      if (earlier < own) return;
+      const Pair pair{forest.lift(span), forest.lift(earlier)};
+      *last = pair;
+      last += pair.a != pair.b ? 1 : 0;
+      if (last == pairs.data() + pairs.size()) unite_listed();
     });
+    unite_listed();
   });
 }
 

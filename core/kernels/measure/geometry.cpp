@@ -1,5 +1,6 @@
 #include <limits>
 
+#include "core/kernels/measure/geometry_by_spans.hpp"
 #include "core/kernels/measure/summed.hpp"
 
 namespace voxspan {
@@ -58,6 +59,9 @@ class MeasureGeometry final : public Summed<MeasureGeometry, Geometry> {
 
   [[nodiscard]] Bytes reduce(const Subject& subject) const override {
     constexpr auto label = "voxspan::measure::geometry";
+    if (work_in_blocks() && !frame().masked) {
+      return reduce_geometry_by_spans(label, subject.slab, subject.scene.z_begin);
+    }
     return frame().masked
                ? reduce_patches<Geometry>(label, subject.slab, AddVoxelsInMask{subject.scene})
                : reduce_patches<Geometry>(label, subject.slab, AddVoxels{subject.scene.z_begin});

@@ -1,87 +1,29 @@
 #pragma once
 
-#include <algorithm>
-#include <memory>
-#include <vector>
-
 #include "core/kernels/launch.hpp"
 #include "core/kernels/measure/fold.hpp"
 #include "core/kernels/measure/measurement.hpp"
 #include "core/kernels/measure/patch.hpp"
+#include "core/kernels/measure/reduce_blocks.hpp"
 
 namespace voxspan {
 namespace detail {
 
-/// A block's sums for the pieces that began in earlier blocks: a hash table.
-template <class Sums>
-class ForeignSums {
- public:
-  Sums& operator[](Id piece) {
-    Slot* slot = find(piece);
-    return slot->piece == piece ? slot->sums : insert(piece);
-  }
+template <class Add>
+struct PatchWalk {
+  Spans spans;
+  Add add;
 
-  void fold_into(Sums* table) const {
-    for (const Slot& slot : slots_) {
-      if (slot.piece != unused) table[slot.piece].fold(slot.sums, Plainly{});
+  template <class SumsOf>
+  void operator()(Range words, const SumsOf& sums_of) const {
+    for (Place place = Place::of(spans.grid, words.begin); place.word < words.end;
+         place.to_next_word(spans.grid)) {
+      spans.for_each_piece(place.word, all_bits, [&](Id piece, Word mask) {
+        add(sums_of(piece), Patch{place, mask, piece});
+      });
     }
   }
-
- private:
-  static constexpr Id unused = ~Id{0};
-
-  struct Slot {
-    Sums sums;
-    Id piece = unused;
-  };
-
-  Slot* find(Id piece) {
-    constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
-    std::size_t at = (piece * golden_ratio >> 32U) & last_slot_;
-    while (slots_[at].piece != piece && slots_[at].piece != unused) at = (at + 1) & last_slot_;
-    return &slots_[at];
-  }
-
-  __attribute__((noinline)) Sums& insert(Id piece) {
-    if (2 * ++used_ > slots_.size()) {
-      const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
-      last_slot_ = slots_.size() - 1;
-      for (const Slot& slot : old) {
-        if (slot.piece != unused) *find(slot.piece) = slot;
-      }
-    }
-    Slot* slot = find(piece);
-    slot->piece = piece;
-    return slot->sums;
-  }
-
-  std::size_t last_slot_ = 63;
-  std::vector<Slot> slots_{last_slot_ + 1};
-  std::size_t used_ = 0;
 };
-
-/// Each thread adds straight into the records of the pieces that begin in its block.
-template <class Sums, class Add>
-void reduce_in_blocks(const char* label, const Slab& slab, const Add& add, Sums* table) {
-  std::vector<ForeignSums<Sums>> foreign(slab.blocks.size());
-  for_each_block(label, std::ssize(slab.blocks), [&](Index b) {
-    const Block block = slab.blocks[static_cast<std::size_t>(b)];
-    ForeignSums<Sums> others;
-    with_bit_instructions([&others, block, table, add, spans = slab.spans()] {
-      std::uninitialized_fill(table + block.pieces.begin, table + block.pieces.end, Sums{});
-      const auto first = static_cast<Id>(block.pieces.begin);
-      const auto owned = static_cast<Id>(block.pieces.size());
-      Place place = Place::of(spans.grid, block.words.begin);
-      for (; place.word < block.words.end; place.to_next_word(spans.grid)) {
-        spans.for_each_piece(place.word, all_bits, [&](Id piece, Word mask) {
-          add(piece - first < owned ? table[piece] : others[piece], Patch{place, mask, piece});
-        });
-      }
-    });
-    foreign[static_cast<std::size_t>(b)] = std::move(others);
-  });
-  for (const auto& others : foreign) others.fold_into(table);
-}
 
 /// Each thread keeps the sums of its last two pieces in registers, and adds them atomically to one
 /// of several copies of the table: one piece often holds nearly all voxels.
@@ -148,7 +90,7 @@ struct FoldCopiesKernel {
 };
 
 template <class Sums, class Add>
-void reduce_on_threads(const char* label, const Slab& slab, const Add& add, Sums* table) {
+Bytes reduce_on_threads(const char* label, const Slab& slab, const Add& add) {
   // The copies together stay in the GPU's second cache.
   constexpr std::size_t cached_bytes = std::size_t{24} << 20U;
   constexpr Index most_copies = 32;
@@ -165,7 +107,7 @@ void reduce_on_threads(const char* label, const Slab& slab, const Add& add, Sums
     for_each("voxspan::measure::fold_copies", slab.pieces,
              FoldCopiesKernel<Sums>{tables.data(), slab.pieces, copies});
   }
-  copy_to_host(table, tables.data(), bytes_of<Sums>(slab.pieces));
+  return download_bytes(tables.data(), slab.pieces);
 }
 
 }  // namespace detail
@@ -173,17 +115,13 @@ void reduce_on_threads(const char* label, const Slab& slab, const Add& add, Sums
 /// Calls add(a piece's sums, patch) for every patch, and returns the sums of all pieces.
 template <class Sums, class Add>
 Bytes reduce_patches(const char* label, const Slab& slab, const Add& add) {
-  Bytes records(bytes_of<Sums>(slab.pieces));
-  if (slab.pieces == 0) return records;
-  auto* const table = reinterpret_cast<Sums*>(records.data());
+  if (slab.pieces == 0) return {};
   if constexpr (on_host) {
     if (work_in_blocks()) {
-      detail::reduce_in_blocks(label, slab, add, table);
-      return records;
+      return reduce_blocks<Sums>(label, slab, detail::PatchWalk<Add>{slab.spans(), add});
     }
   }
-  detail::reduce_on_threads(label, slab, add, table);
-  return records;
+  return detail::reduce_on_threads<Sums>(label, slab, add);
 }
 
 }  // namespace voxspan

@@ -11,8 +11,7 @@ class Value final : public Measurement {
   [[nodiscard]] std::size_t record_bytes() const override { return sizeof(std::uint64_t); }
 
   [[nodiscard]] Bytes reduce(const Subject& subject) const override {
-    return download(reinterpret_cast<const std::byte*>(subject.slab.values.data()),
-                    static_cast<Index>(subject.slab.values.bytes()));
+    return download_bytes(subject.slab.values.data(), subject.slab.values.size());
   }
 
   void join(std::byte* /*into*/, const std::byte* /*from*/) const override {}

@@ -73,13 +73,14 @@ list_vbmi2(const Word* words, int count, std::uint16_t* positions) {
     for (; occupied != 0; occupied = without_lowest_bit(occupied)) {
       const int i = first + lowest_bit(occupied);
       const int found = count_bits(words[i]);
-      const __m512i packed = _mm512_maskz_compress_epi8(words[i], all_positions);
-      const __m512i offset = _mm512_set1_epi16(static_cast<short>(i * word_bits));
-      const __m256i low = _mm512_maskz_extracti64x4_epi64(0xF, packed, 0);
-      _mm512_storeu_si512(next, _mm512_add_epi16(_mm512_cvtepu8_epi16(low), offset));
-      if (found > 32) {
-        const __m256i high = _mm512_maskz_extracti64x4_epi64(0xF, packed, 1);
-        _mm512_storeu_si512(next + 32, _mm512_add_epi16(_mm512_cvtepu8_epi16(high), offset));
+      // Merging, since the zeroing form waits for its target register on AMD.
+      __m512i packed = _mm512_mask_compress_epi8(all_positions, words[i], all_positions);
+      const __m256i offset = _mm256_set1_epi16(static_cast<short>(i * word_bits));
+      for (int done = 0;; packed = _mm512_maskz_alignr_epi64(0xFF, packed, packed, 2)) {
+        const __m128i some = _mm512_maskz_extracti32x4_epi32(0xF, packed, 0);
+        _mm256_storeu_epi16(next + done, _mm256_add_epi16(_mm256_cvtepu8_epi16(some), offset));
+        done += 16;
+        if (__builtin_expect(done >= found, 1)) break;
       }
       next += found;
     }

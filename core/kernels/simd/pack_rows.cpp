@@ -18,6 +18,9 @@ constexpr std::size_t most_interval_passes = 24;
 /// The hardware prefetcher stops at page ends, and one core needs the lines in flight.
 constexpr int prefetch_bytes = 2048;
 
+/// The magnitude of integers, which need no second look for a negative zero.
+struct EveryBit {};
+
 using Flags = std::array<std::uint8_t, word_bits>;
 
 /// Tests 64 values with a loop that the compiler vectorises, then gathers the answers into a word.
@@ -30,12 +33,15 @@ struct ByFlags {
     return Gather::top_bits(flags);
   }
 
-  template <class T>
-  static Word equal(const T* a, const T* b, T magnitude) {
+  template <class T, class Magnitude>
+  static Word equal(const T* a, const T* b, Magnitude magnitude) {
     alignas(word_bits) Flags flags;
     for (std::size_t i = 0; i < flags.size(); ++i) {
-      const T either = static_cast<T>((a[i] | b[i]) & magnitude);
-      flags[i] = std::min(static_cast<T>(a[i] ^ b[i]), either) == 0 ? 0xFF : 0;
+      T differing = a[i] ^ b[i];
+      if constexpr (std::is_integral_v<Magnitude>) {
+        differing = std::min(differing, static_cast<T>((a[i] | b[i]) & magnitude));
+      }
+      flags[i] = differing == 0 ? 0xFF : 0;
     }
     return Gather::top_bits(flags);
   }
@@ -86,16 +92,19 @@ struct Avx512 {
     return bits;
   }
 
-  template <class T>
-  VOXSPAN_TARGET_AVX512 static Word equal(const T* a, const T* b, T magnitude) {
+  template <class T, class Magnitude>
+  VOXSPAN_TARGET_AVX512 static Word equal(const T* a, const T* b, Magnitude magnitude) {
     using Vector [[gnu::vector_size(64)]] = T;
     Word bits = 0;
     for (std::size_t i = 0; i < word_bits; i += 64 / sizeof(T)) {
       const auto x = Vector(_mm512_loadu_si512(a + i));
       const auto y = Vector(_mm512_loadu_si512(b + i));
-      const Vector differing = x ^ y;
-      const Vector either = (x | y) & magnitude;
-      bits |= at_most<T>(__m512i(differing < either ? differing : either), __m512i{}) << i;
+      Vector differing = x ^ y;
+      if constexpr (std::is_integral_v<Magnitude>) {
+        const Vector either = (x | y) & magnitude;
+        differing = differing < either ? differing : either;
+      }
+      bits |= at_most<T>(__m512i(differing), __m512i{}) << i;
     }
     return bits;
   }
@@ -139,7 +148,7 @@ void pack_words(const T* values, const T* others, Rows rows, Word* bits, Test te
       const Word in_row = first_bits(rows.length - x);
       if (at + word_bits <= total) {
         for (std::size_t line = 0; line < sizeof(T); ++line) {
-          __builtin_prefetch(reinterpret_cast<const char*>(values + at) + prefetch_bytes +
+          __builtin_prefetch(reinterpret_cast<const char*>(others + at) + prefetch_bytes +
                              64 * line);
         }
         *bits++ = test(values + at, others + at) & in_row;
@@ -189,10 +198,12 @@ void pack_members(const void* values, Rows rows, std::span<const BitInterval> se
 void pack_equal(const void* values, const void* others, Rows rows, std::uint64_t magnitude,
                 Word* bits) {
   dispatch(rows, [=]<class Instructions, class T>(Instructions, T) {
-    pack_words(static_cast<const T*>(values), static_cast<const T*>(others), rows, bits,
-               [=](const T* a, const T* b) {
-                 return Instructions::equal(a, b, static_cast<T>(magnitude));
-               });
+    const auto pack = [=](auto counted) {
+      pack_words(static_cast<const T*>(values), static_cast<const T*>(others), rows, bits,
+                 [=](const T* a, const T* b) { return Instructions::equal(a, b, counted); });
+    };
+    if (static_cast<T>(~magnitude) == 0) return pack(EveryBit{});
+    pack(static_cast<T>(magnitude));
   });
 }
 

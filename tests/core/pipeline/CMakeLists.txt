@@ -1,1 +1,5 @@
-voxspan_test(pipeline_test SOURCES machine_test.cpp LINK voxspan_pipeline RANKS 1 3)
+voxspan_test(
+  pipeline_test
+  SOURCES flood_fill.cpp library_test.cpp machine_test.cpp property_test.cpp values_test.cpp
+  LINK voxspan_entry voxspan_kernels
+  RANKS 1 2 5)

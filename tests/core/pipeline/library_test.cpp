@@ -1,0 +1,87 @@
+#include <gmock/gmock.h>
+
+#include "core/pipeline/voxspan.hpp"
+#include "tests/main/runtime_main.hpp"
+
+namespace voxspan {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+template <class T, class Layout = Kokkos::LayoutRight>
+using Cuboid = Kokkos::View<T***, Layout>;
+
+/// Each rank holds two planes of 3 x 70: a rod through all of them, and in its first a bar of 3.
+template <class Layout>
+Cuboid<float, Layout> rod_and_bars() {
+  constexpr bool x_first = std::is_same_v<Layout, Kokkos::LayoutLeft>;
+  const Cuboid<float, Layout> slab("slab", x_first ? 70 : 2, 3, x_first ? 2 : 70);
+  const auto host = Kokkos::create_mirror_view(slab);
+  const auto set = [&](int z, int y, int x) { (x_first ? host(x, y, z) : host(z, y, x)) = 0.75F; };
+  for (const int z : {0, 1}) set(z, 0, 0);
+  for (const int x : {62, 63, 64}) set(0, 1, x);
+  Kokkos::deep_copy(slab, host);
+  return slab;
+}
+
+TEST(Library, LabelsAndMeasuresAViewOnEachRank) {
+  const Index rank = test_ranks().rank();
+  const Index ranks = test_ranks().size();
+  const auto slab = rod_and_bars<Kokkos::LayoutRight>();
+  const Cuboid<int> labels("labels", 2, 3, 70);
+  Analysis analysis;
+  analysis.foreground.above = 0.5;
+
+  const Result result = label_and_measure(MPI_COMM_WORLD, slab, analysis,
+                                          {.labels = labels, .fields = {{"f", slab}}});
+
+  EXPECT_EQ(result.components, 1 + ranks);
+  EXPECT_EQ(*result.summary.find<Index>("largest_voxels"), std::max<Index>(2 * ranks, 3));
+  EXPECT_EQ(result.rows, (rank == 0 ? Range{0, 2} : Range{rank + 1, rank + 2}));
+  EXPECT_EQ(result.column<double>("centroid_z").back(), 2 * rank);
+  EXPECT_EQ(result.column<double>("f_sum").back(), 2.25);
+  const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), labels);
+  EXPECT_THAT((std::array{host(1, 0, 0), host(0, 1, 64), host(1, 1, 64)}),
+              ElementsAre(1, 2 + rank, 0));
+  EXPECT_THROW(static_cast<void>(result.column<double>("voxels")), std::invalid_argument);
+  EXPECT_THROW(static_cast<void>(result.column<double>("none")), std::out_of_range);
+}
+
+TEST(Library, TakesTheFastestAxisOfALayoutLeftViewForX) {
+  const Result result = label_and_measure(MPI_COMM_NULL, rod_and_bars<Kokkos::LayoutLeft>());
+  EXPECT_THAT(result.column<Index>("end_x"), ElementsAre(1, 65));
+}
+
+TEST(Library, TakesRanksWithoutPlanes) {
+  const bool empty = test_ranks().rank() == 1;
+  const auto slab = empty ? Cuboid<float>("none", 0, 3, 70) : rod_and_bars<Kokkos::LayoutRight>();
+  Analysis analysis;
+  analysis.labeling.periodic = {true, false, false};
+  const Result result = label_and_measure(MPI_COMM_WORLD, slab, analysis);
+  EXPECT_EQ(result.components, std::max(test_ranks().size(), 2));
+  EXPECT_TRUE(*result.summary.find<bool>("percolates_z"));
+}
+
+TEST(Library, AWrongViewOnOneRankFailsOnAll) {
+  const bool last = test_ranks().rank() + 1 == test_ranks().size();
+  const Views views{.labels = Cuboid<int>("labels", 2, 3, last ? 71 : 70)};
+  const auto call = [&] {
+    label_and_measure(MPI_COMM_WORLD, rod_and_bars<Kokkos::LayoutRight>(), {}, views);
+  };
+  EXPECT_THAT(call, ThrowsMessage<InputError>(HasSubstr("the labels has another shape")));
+}
+
+TEST(Library, RefusesLabelsThatASignedTypeCannotHold) {
+  const Cuboid<bool> dots("dots", 1, 1, 256);
+  const auto host = Kokkos::create_mirror_view(dots);
+  for (int x = 0; x < 256; x += 2) host(0, 0, x) = true;
+  Kokkos::deep_copy(dots, host);
+  const Views views{.labels = Cuboid<std::int8_t>("labels", 1, 1, 256)};
+  const auto call = [&] { label_and_measure(MPI_COMM_NULL, dots, {}, views); };
+  EXPECT_THAT(call, ThrowsMessage<InputError>(HasSubstr("too narrow for 128")));
+}
+
+}  // namespace
+}  // namespace voxspan

@@ -1,0 +1,111 @@
+// Conditions on every type, against plain comparisons.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <random>
+
+#include "core/base/portable_math.hpp"
+#include "core/kernels/blocks.hpp"
+#include "core/kernels/measure/crofton.hpp"
+#include "core/kernels/pack.hpp"
+
+namespace voxspan {
+namespace {
+
+/// Random bit patterns, many of them repeated or special.
+Bytes random_values(DataType type, std::size_t count, std::mt19937_64& random) {
+  const std::size_t size = size_of(type);
+  const std::uint64_t sign = std::uint64_t{1} << (8 * size - 1);
+  Bytes bytes(count * size);
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::array<std::uint64_t, 8> options{0,        sign, sign - 1, ~0ULL, random() % 9,
+                                               random(), bits, bits};
+    bits = options[random() % options.size()];
+    std::memcpy(&bytes[i * size], &bits, size);
+  }
+  return bytes;
+}
+
+bool meets(const Foreground& rule, Number value) {
+  const auto listed = [&](const std::vector<Number>& all) {
+    return std::ranges::count(all, value) > 0;
+  };
+  if (!rule.has_conditions()) return value < 0 || value > 0;
+  return !std::isnan(value) && (rule.equals.empty() || listed(rule.equals)) &&
+         !listed(rule.not_equals) && (!rule.min || value >= *rule.min) &&
+         (!rule.max || value <= *rule.max) && (!rule.above || value > *rule.above) &&
+         (!rule.below || value < *rule.below);
+}
+
+void check_packing(DataType type, const Shape& shape, std::mt19937_64& random) {
+  const auto count = static_cast<std::size_t>(shape.voxels());
+  const Bytes values = random_values(type, count, random);
+  const auto value_at = [&](std::size_t i) { return load_number(type, values.data(), i); };
+  Foreground rule;
+  for (auto* limit : {&rule.min, &rule.max, &rule.above, &rule.below}) {
+    if (random() % 4 == 0) *limit = value_at(random() % count);
+  }
+  for (auto* list : {&rule.equals, &rule.not_equals}) {
+    for (auto n = random() % 3 == 0 ? random() % 300 : 0; n > 0; --n) {
+      list->push_back(value_at(random() % count));
+    }
+  }
+  const Grid grid(shape.z, shape);
+  const auto on_device = DeviceArray<std::byte>::copy_of(values);
+  const ValueBits packed =
+      pack_values(grid, {on_device.data(), type}, foreground_values(rule, type, {}), nullptr);
+  const Buffer<Word> bits = download(packed.bits.data(), grid.words());
+  const Buffer<Word> starts = download(packed.starts.data(), grid.words());
+  const auto width = static_cast<std::size_t>(shape.x);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t x = i % width;
+    const std::size_t word = i / width * static_cast<std::size_t>(grid.row_words) + x / word_bits;
+    const bool member = meets(rule, value_at(i));
+    const bool goes_on = x > 0 && value_at(i) == value_at(i - 1);
+    ASSERT_EQ(has_bit(bits[word], x % word_bits), member) << value_at(i);
+    ASSERT_EQ(has_bit(starts[word], x % word_bits), member && !goes_on) << value_at(i);
+  }
+}
+
+TEST(Packing, EveryTypeAndFormMatchesPlainComparisons) {
+  std::mt19937_64 random(1);
+  for (int type = static_cast<int>(DataType::uint8); type <= static_cast<int>(DataType::float64);
+       ++type) {
+    for (int round = 0; round < 40; ++round) {
+      SCOPED_TRACE(std::string(name_of(static_cast<DataType>(type))) + " " + std::to_string(round));
+      kernel_form.as_on_gpu = round % 4 == 3;
+      limit_instruction_set(static_cast<InstructionSet>(round % 3));
+      check_packing(static_cast<DataType>(type), {2, 2, round % 2 == 0 ? 131 : 80}, random);
+    }
+  }
+  kernel_form = {};
+  limit_instruction_set(InstructionSet::avx512);
+}
+
+TEST(PortableMath, AgreesWithTheCLibrary) {
+  for (int exponent = -60; exponent <= 60; ++exponent) {
+    const double value = std::pow(7.3, exponent);
+    EXPECT_NEAR(cube_root(value) / std::cbrt(value), 1, 1e-15);
+    EXPECT_NEAR(arc_tangent(value) / std::atan(value), 1, 1e-14);
+  }
+  const auto eigenvalues = descending_eigenvalues({{{2, -1, 0}, {-1, 2, -1}, {0, -1, 2}}});
+  EXPECT_NEAR(eigenvalues[0], 2 + std::sqrt(2.0), 1e-14);
+  EXPECT_NEAR(eigenvalues[2], 2 - std::sqrt(2.0), 1e-14);
+}
+
+TEST(CroftonWeights, ShareOutTheSphere) {
+  EXPECT_NEAR(crofton_weight({0, 0, 1}, {1, 1, 1}), 0.09155578241, 1e-10);
+  EXPECT_NEAR(crofton_weight({1, 0, 1}, {1, 1, 1}), 0.07396125575, 1e-10);
+  EXPECT_NEAR(crofton_weight({1, 1, 1}, {1, 1, 1}), 0.07039127956, 1e-10);
+  double total = 0;
+  for (int i = 0; i < 13; ++i)
+    total += crofton_weight({i / 9 - 1, i / 3 % 3 - 1, i % 3 - 1}, {400, 1, 0.3});
+  EXPECT_NEAR(total, 1, 1e-9);
+}
+
+}  // namespace
+}  // namespace voxspan
