@@ -20,8 +20,7 @@ elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCH
   add_compile_options(-Wno-restrict) # g++ 12 sees an overlap in every "text" + std::string
 endif()
 if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # g++ takes the included sources for headers, and follows negative sizes from one into another.
-  add_compile_options(-Wno-subobject-linkage -Wno-stringop-overflow)
+  add_compile_options(-Wno-subobject-linkage) # g++ takes the included sources for headers
 endif()
 if(VOXSPAN_WERROR)
   add_compile_options(-Werror)

@@ -44,10 +44,10 @@ voxspan_library(voxspan_test_kokkos_main SOURCES main/kokkos_main.cpp
 voxspan_library(voxspan_test_runtime_main SOURCES main/runtime_main.cpp
                 PUBLIC GTest::gtest voxspan_base PRIVATE voxspan_runtime)
 
-# Every CMakeLists.txt one or two folders down, such as tests/io/input/CMakeLists.txt.
-file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt core/*/CMakeLists.txt io/*/CMakeLists.txt
-     core/kernels/primitives/CMakeLists.txt)
-foreach(list IN LISTS lists)
-  get_filename_component(folder "${list}" DIRECTORY)
-  add_subdirectory("${folder}")
-endforeach()
+add_subdirectory(core/distributed)
+add_subdirectory(core/kernels/primitives)
+add_subdirectory(core/pipeline)
+add_subdirectory(fuzz)
+add_subdirectory(io/config)
+add_subdirectory(io/input)
+add_subdirectory(io/output)

@@ -15,3 +15,5 @@ voxspan_library(
           profile.cpp $<TARGET_OBJECTS:voxspan_host_kernels>
   PUBLIC voxspan_base
   PRIVATE Kokkos::kokkos)
+# Where g++ 12 inlines these copies, it warns of negative sizes that no caller has.
+set_source_files_properties(device.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
