@@ -73,19 +73,22 @@ class MpiSession {
   MPI_Comm node_ = MPI_COMM_NULL;
 };
 
-/// Under another MPI's launcher, every process believes that it is the whole job.
-void check_launcher(int ranks) {
+std::int64_t launched_processes() {
   const char* variable = rank_variable();
-  if (ranks > 1 || variable == nullptr) return;
+  if (variable == nullptr) return 1;
   const std::string name = variable;
   const char* size = name == "OMPI_COMM_WORLD_RANK" ? "OMPI_COMM_WORLD_SIZE"
                      : name == "PMI_RANK"           ? "PMI_SIZE"
                                                     : "SLURM_STEP_NUM_TASKS";
-  if (positive_variable(size).value_or(1) == 1) return;
-  throw InputError(
-      "several processes were launched, but MPI did not connect them. Use the mpirun "
-      "of " +
-      platform().mpi_version + ", or srun with --mpi=pmix or --mpi=pmi2");
+  return positive_variable(size).value_or(1);
+}
+
+/// Under another MPI's launcher, every process believes that it is the whole job.
+void check_launcher(std::int64_t launched, int ranks) {
+  if (ranks > 1 || launched == 1) return;
+  const std::string problem = "several processes were launched, but MPI did not connect them. ";
+  throw InputError(problem + "Use the mpirun of " + platform().mpi_version +
+                   ", or srun with --mpi=pmix or --mpi=pmi2");
 }
 
 std::vector<int> allowed_cores() {
@@ -197,7 +200,7 @@ int threads_when_alone() {
 struct Runtime::State {
   explicit State(bool with_mpi)
       : mpi(with_mpi), world(mpi.world()), node(mpi.node()), cores(own_cores(node)) {
-    check_launcher(world.size());
+    check_launcher(launched, world.size());
     memory = std::min(node_memory() / static_cast<std::size_t>(node.size()), address_space_left());
   }
   ~State() {
@@ -206,6 +209,8 @@ struct Runtime::State {
   State(const State&) = delete;
   State& operator=(const State&) = delete;
 
+  /// Read before MPI starts, since that sets variables of its own.
+  std::int64_t launched = launched_processes();
   MpiSession mpi;
   MpiRanks world;
   MpiRanks node;

@@ -175,6 +175,11 @@ def test_more_threads_than_cores_warn(voxspan, job):
 
 def test_processes_that_mpi_did_not_connect_refuse_to_run(voxspan, job):
     voxspan.refuses("did not connect", env={"SLURM_PROCID": "0", "SLURM_STEP_NUM_TASKS": "2"})
+    if "Open MPI" in voxspan.call("--version").stdout:
+        voxspan.refuses("did not connect", env={"PMI_RANK": "0", "PMI_SIZE": "2"})
+    else:
+        other = {"OMPI_COMM_WORLD_RANK": "0", "OMPI_COMM_WORLD_SIZE": "2"}
+        voxspan.refuses("did not connect", env=other)
 
 
 @pytest.fixture
