@@ -23,10 +23,7 @@ HANG_SECONDS = 180
 
 # Tests run as any user, on more ranks and threads than there are cores.
 ENVIRONMENT = {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    **dict(line.split("=", 1) for line in (ROOT / "scripts/lib/mpi.env").read_text().split()),
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     "OMP_WAIT_POLICY": "passive",
 }

@@ -64,8 +64,7 @@ def test_each_input_finds_its_own_mask(voxspan):
     assert list(overview(voxspan)["sample_voxels"]) == [1, 2]
 
 
-@pytest.mark.gpu
-@pytest.mark.parametrize("ranks", [1, 3])
+@pytest.mark.parametrize("ranks", [1, pytest.param(3, marks=pytest.mark.gpu)])
 def test_bad_inputs_are_reported_and_the_rest_go_on(voxspan, samples, ranks):
     (voxspan.folder / "in/s0.h5").write_text("no volume")
     voxspan.damage_last_chunk("in/s2.h5")

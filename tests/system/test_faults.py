@@ -63,7 +63,6 @@ def start_endless_job(voxspan, ranks, **options):
     return process
 
 
-@pytest.mark.gpu
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_corrupt_chunk_on_one_rank(voxspan, noise, earlier, layout):
     before = earlier({"checkpoint_after": 0}, layout=layout)
@@ -108,8 +107,9 @@ def test_a_failed_allocation_on_one_rank(voxspan, earlier, plain_cpu_build):
     assert snapshot(voxspan) == before
 
 
-@pytest.mark.gpu
-@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize(
+    "stop", [pytest.param(signal.SIGTERM, marks=pytest.mark.gpu), signal.SIGINT]
+)
 def test_a_signal(voxspan, earlier, stop):
     before = earlier()
     # A shell starts background jobs, perhaps these tests, with SIGINT ignored.

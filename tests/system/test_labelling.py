@@ -63,8 +63,14 @@ def run_all(voxspan, volumes, config, **options):
     return [voxspan.read(f"out/{index}.h5") for index in range(len(volumes))]
 
 
-@pytest.mark.gpu
-@pytest.mark.parametrize(("connectivity", "ranks"), [(6, 1), (6, 3), (18, 2), (26, 1), (26, 7)])
+@pytest.mark.parametrize(
+    ("connectivity", "ranks"),
+    [
+        (6, 3),
+        (26, 7),
+        *(pytest.param(*c, marks=pytest.mark.gpu) for c in [(6, 1), (18, 2), (26, 1)]),
+    ],
+)
 def test_noise_of_odd_shapes_agrees_with_scipy(voxspan, noise, connectivity, ranks):
     shapes = [(1, 1, 90), (1, 90, 1), (90, 1, 1), (3, 8, 63), (5, 5, 64), (8, 3, 65), (11, 19, 131)]
     density = {6: 0.33, 18: 0.14, 26: 0.11}[connectivity]

@@ -54,8 +54,7 @@ def resume(voxspan, expected, *arguments, **options):
     return result["timings/resumed_slabs"]
 
 
-@pytest.mark.gpu
-@pytest.mark.parametrize("ranks", [1, 3])
+@pytest.mark.parametrize("ranks", [1, pytest.param(3, marks=pytest.mark.gpu)])
 def test_a_partial_checkpoint_serves_other_ranks_and_resources(voxspan, expected, ranks):
     for path in slab_files(voxspan)[1::3]:
         path.unlink()

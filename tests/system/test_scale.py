@@ -20,8 +20,10 @@ def smallest_budget(voxspan):
     return re.search(r"smallest budget is (.*)", voxspan.run("--dry-run").stdout)[1]
 
 
-@pytest.mark.gpu
-@pytest.mark.parametrize(("ranks", "layout"), [(1, "single"), (5, "single"), (9, "per_rank")])
+@pytest.mark.parametrize(
+    ("ranks", "layout"),
+    [(1, "single"), pytest.param(2, "single", marks=pytest.mark.gpu), (9, "per_rank")],
+)
 def test_any_budget_and_rank_count_give_the_same_result(voxspan, noise, ranks, layout):
     volume = noise((65, 12, 65), 0.25)
     volume[:, 0], volume[:, 1] = spiral(65), 0
