@@ -3,7 +3,7 @@
 #
 # If the time runs out, submit the same line again: the job goes on where it stopped.
 # Ask for one rank for each GPU, and give it all of its share of the cores: they inflate the input
-# and compress the labels, which is most of a GPU job.
+# and compress the labels.
 
 #SBATCH --job-name=voxspan
 #SBATCH --nodes=1
