@@ -32,7 +32,8 @@ void require_filters(const Dataset& dataset) {
                      " (HDF5 filter number " + std::to_string(filter.id) +
                      "), which this voxspan lacks. Set HDF5_PLUGIN_PATH to a folder with that "
                      "plugin, as from Debian's hdf5-filter-plugin or conda-forge's "
-                     "hdf5-external-filter-plugins, or rewrite the file with gzip");
+                     "hdf5-external-filter-plugins, or rewrite the file with gzip. "
+                     "docs/inputs.md lists the filters that a build can include");
   }
 }
 
