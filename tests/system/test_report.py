@@ -138,6 +138,12 @@ def test_a_damaged_result_is_refused(voxspan, noise, damage, words):
     assert voxspan.files() == ["in.h5", "job.yaml", "out.h5"]
 
 
+def test_a_result_that_lost_a_part_is_refused(voxspan, noise):
+    voxspan.analyse(noise((8, 5, 6), 0.2), {"output": {"layout": "per_rank"}}, ranks=2)
+    max(voxspan.folder.glob("*/*.h5")).unlink()
+    assert "parts" in voxspan.call("report", "out.h5", status=2).stderr
+
+
 @pytest.fixture
 def visit(voxspan):
     """visit(name) opens a page in Chromium. No page may log, fail, alert or request anything."""
