@@ -3,4 +3,4 @@ voxspan_library(
   SOURCES batch.cpp collisions.cpp document.cpp load.cpp numbers.cpp parse_document.cpp
           read_analysis.cpp read_output.cpp read_volumes.cpp resolved.cpp section.cpp values.cpp
   PUBLIC voxspan_base
-  PRIVATE voxspan_hdf5 voxspan_input yaml-cpp::yaml-cpp)
+  PRIVATE voxspan_hdf5 voxspan_input voxspan_output yaml-cpp::yaml-cpp)

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include <map>
-#include <optional>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -11,27 +10,21 @@
 
 #include "core/base/error.hpp"
 #include "io/input/open_volume.hpp"
+#include "io/output/staging/place.hpp"
 
 namespace voxspan::io {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// The same for all the names of a file that exists.
-std::optional<std::string> inode_of(const fs::path& path) {
+/// The same for all the names of a file, whether it exists or is yet to be created.
+std::string identity_of_file(const fs::path& path) {
   struct stat status {};
-  if (stat(path.c_str(), &status) != 0) return std::nullopt;
-  return std::to_string(status.st_dev) + ":" + std::to_string(status.st_ino);
-}
-
-/// Where a file that does not exist yet would be created.
-fs::path place_of(fs::path path) {
-  constexpr int max_links = 40;
-  std::error_code error;
-  for (int link = 0; link < max_links && fs::is_symlink(path, error); ++link) {
-    path = path.parent_path() / fs::read_symlink(path, error);
+  if (stat(path.c_str(), &status) == 0) {
+    return std::to_string(status.st_dev) + ":" + std::to_string(status.st_ino);
   }
-  const fs::path place = fs::weakly_canonical(path, error);
+  std::error_code error;
+  const fs::path place = fs::weakly_canonical(place_of(path), error);
   return error ? path : place;
 }
 
@@ -40,10 +33,10 @@ class Outputs {
   /// `input` is empty unless the output belongs to one input of a batch.
   void add(const fs::path& path, const std::string& key, const std::string& input) {
     if (path.empty()) return;
-    const std::optional<std::string> inode = inode_of(path);
-    any_exists_ = any_exists_ || inode;
+    std::error_code ignored;
+    any_exists_ = any_exists_ || fs::exists(path, ignored);
     const Output output{path, key, input};
-    const auto [other, is_new] = outputs_.emplace(inode ? *inode : place_of(path).string(), output);
+    const auto [other, is_new] = outputs_.emplace(identity_of_file(path), output);
     if (is_new) return;
     throw InputError("outputs collide: " + other->second.describe() + " and " + output.describe() +
                      " are both " + path.string() +
@@ -53,8 +46,7 @@ class Outputs {
   }
 
   void protect(const fs::path& path, const std::string& role) const {
-    const std::optional<std::string> inode = inode_of(path);
-    const auto output = outputs_.find(inode ? *inode : place_of(path).string());
+    const auto output = outputs_.find(identity_of_file(path));
     if (output == outputs_.end()) return;
     throw InputError(output->second.describe() + ", " + output->second.path.string() +
                      ", would overwrite " + role + " " + path.string() + "; write it elsewhere");

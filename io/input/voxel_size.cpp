@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "io/input/length_unit.hpp"
 #include "io/input/text.hpp"
 
 namespace voxspan::io {
@@ -9,19 +10,12 @@ namespace {
 
 std::string usual_unit(std::string_view stated) {
   const std::string_view unit = trimmed(stated);
-  const std::string lower = lowered(unit);
-  const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
-    return std::ranges::find(names, lower) != names.end();
-  };
-  if (is_one_of({"", "pixel", "pixels", "px", "voxels"})) return "voxel";
-  // The micro sign and the Greek letter, in UTF-8, in Latin-1, and as ImageJ and XML escape them.
-  if (is_one_of({"µm", "μm", "\xb5m", "\\u00b5m", "\\u03bcm", "&#181;m", "&#xb5;m", "micron",
-                 "microns", "micrometer", "micrometers", "micrometre", "micrometres"})) {
-    return "um";
+  if (const std::optional<LengthUnit> known = length_unit_named(unit)) {
+    return std::string(known->symbol);
   }
-  if (is_one_of({"nanometer", "nanometers", "nanometre", "nanometres"})) return "nm";
-  if (is_one_of({"millimeter", "millimeters", "millimetre", "millimetres"})) return "mm";
-  if (is_one_of({"å", "Å", "\xc5", "\\u00c5"})) return "angstrom";
+  for (const char* none : {"", "pixel", "pixels", "px", "voxels"}) {
+    if (lowered(unit) == none) return "voxel";
+  }
   // A result stores the unit as UTF-8, and the file's encoding is unknown.
   std::string plain(unit);
   std::ranges::replace_if(

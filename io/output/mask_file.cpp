@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "io/input/length_unit.hpp"
 #include "io/output/arrays/flat_store.hpp"
-#include "io/output/length_unit.hpp"
 
 namespace voxspan::io {
 namespace {
@@ -58,8 +58,8 @@ std::string fraction_near(double value) {
 /// ImageJ's description is ASCII, with a key on each line.
 std::string imagej_description(Index planes, const Calibration& calibration) {
   const std::string count = std::to_string(planes);
-  std::string unit = micrometres_in(calibration.unit) == 1.0 ? "um" : calibration.unit;
-  if (micrometres_in(unit) == micrometres_in("angstrom")) unit = "angstrom";
+  const std::optional<LengthUnit> known = length_unit_named(calibration.unit);
+  std::string unit = known ? std::string(known->symbol) : calibration.unit;
   const bool plain = std::ranges::all_of(unit, [](char c) { return c >= ' ' && c <= '~'; });
   if (unit == "voxel" || !plain || unit.size() > longest_unit) unit = "pixel";
   std::array<char, 32> spacing{};

@@ -1,6 +1,6 @@
 #include "io/output/volume_writer.hpp"
 
-#include "io/output/length_unit.hpp"
+#include "io/input/length_unit.hpp"
 #include "io/output/mask_file.hpp"
 
 namespace voxspan::io {

@@ -7,7 +7,7 @@
 
 #include "io/hdf5/attributes.hpp"
 #include "io/hdf5/file.hpp"
-#include "io/output/length_unit.hpp"
+#include "io/input/length_unit.hpp"
 #include "tests/io/output/made_up_job.hpp"
 #include "tests/io/output/scratch_folder.hpp"
 #include "tests/main/runtime_main.hpp"
@@ -176,6 +176,7 @@ TEST_F(ResultWriterTest, GivesFijiTheVoxelSizeInMicrometres) {
               testing::ElementsAre(2000, 1000, 1000));
   EXPECT_EQ(micrometres_in("\u00B5m"), 1);
   EXPECT_EQ(micrometres_in("nanometres"), 1e-3);
+  EXPECT_EQ(micrometres_in("Microns"), 1);
   EXPECT_EQ(micrometres_in("voxel"), std::nullopt);
   EXPECT_EQ(micrometres_in("ms"), std::nullopt);
 }
