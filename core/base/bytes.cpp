@@ -2,14 +2,15 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 
 namespace voxspan {
 namespace {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
-constexpr std::size_t small_page = 4096;
 constexpr std::align_val_t cache_line{64};
 
 #ifdef __SANITIZE_ADDRESS__
@@ -22,12 +23,41 @@ std::size_t round_up(std::size_t value, std::size_t step) {
   return (value + step - 1) / step * step;
 }
 
+/// A few small mappings that were freed. Mapping one anew takes as long as a small slab's kernels.
+class SpareMappings {
+ public:
+  void* take(std::size_t bytes) {
+    for (std::atomic<void*>& slot : slots_for(bytes)) {
+      if (void* block = slot.exchange(nullptr)) return block;
+    }
+    return nullptr;
+  }
+
+  bool keep(void* block, std::size_t bytes) {
+    return std::ranges::any_of(slots_for(bytes), [block](std::atomic<void*>& slot) {
+      void* empty = nullptr;
+      return slot.compare_exchange_strong(empty, block);
+    });
+  }
+
+ private:
+  std::span<std::atomic<void*>> slots_for(std::size_t bytes) {
+    if (bytes / huge_page > by_pages_.size()) return {};
+    return by_pages_[bytes / huge_page - 1];
+  }
+
+  std::array<std::array<std::atomic<void*>, 2>, 2> by_pages_{};
+};
+
+constinit SpareMappings spare_mappings;
+
 }  // namespace
 
 void* allocate_block(std::size_t bytes) {
   if (bytes < smallest_mapped_block) return ::operator new(bytes, cache_line);
   // Only aligned ranges get huge pages. The excess stays untouched, or is unmapped again.
   const std::size_t kept = round_up(bytes, huge_page);
+  if (void* spare = spare_mappings.take(kept)) return spare;
   const std::size_t mapped = kept + huge_page;
   void* start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) throw std::bad_alloc();
@@ -37,7 +67,7 @@ void* allocate_block(std::size_t bytes) {
   if (lead > 0) munmap(start, lead);
   munmap(block + kept, huge_page - lead);
 #ifdef MADV_HUGEPAGE
-  madvise(block, round_up(bytes, small_page), MADV_HUGEPAGE);
+  madvise(block, kept, MADV_HUGEPAGE);
 #endif
   return block;
 }
@@ -45,7 +75,7 @@ void* allocate_block(std::size_t bytes) {
 void free_block(void* block, std::size_t bytes) noexcept {
   if (bytes < smallest_mapped_block) {
     ::operator delete(block, cache_line);
-  } else {
+  } else if (!spare_mappings.keep(block, round_up(bytes, huge_page))) {
     munmap(block, round_up(bytes, huge_page));
   }
 }

@@ -46,7 +46,8 @@ struct ResultLayout {
 };
 
 /// Computes some of this rank's rows of the table (numbered over all ranks) into one array for
-/// each column. May be called from several threads at once.
+/// each column. May be called from several threads at once. A copy works until `write_summary`
+/// ends.
 using RowFiller = std::function<void(Range rows, std::span<void* const> columns)>;
 
 /// Turns a slab's spans into labels of the layout's type.

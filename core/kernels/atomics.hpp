@@ -62,18 +62,20 @@ VOXSPAN_INLINE T atomic_add(T* address, T value) {
 #endif
 }
 
-/// For signed integers of 32 or 64 bits.
+/// For signed integers of 32 or 64 bits. On a GPU, a look at the old value spares a popular address
+/// most atomics, but makes the thread wait for it.
 template <bool maximum, class T>
-VOXSPAN_INLINE void atomic_extreme(T* address, T value) {
-  T seen = load_shared(address);
+VOXSPAN_INLINE void atomic_extreme(T* address, T value, [[maybe_unused]] bool look_first = true) {
+  const auto beats = [value](T seen) { return maximum ? value > seen : value < seen; };
 #ifdef __CUDA_ARCH__
   using Native = std::conditional_t<sizeof(T) == 8, long long, int>;
-  if (maximum && value > seen) atomicMax(reinterpret_cast<Native*>(address), Native{value});
-  if (!maximum && value < seen) atomicMin(reinterpret_cast<Native*>(address), Native{value});
+  if (look_first && !beats(load_shared(address))) return;
+  if (maximum) atomicMax(reinterpret_cast<Native*>(address), Native{value});
+  if (!maximum) atomicMin(reinterpret_cast<Native*>(address), Native{value});
 #else
-  while ((maximum ? value > seen : value < seen) &&
-         !__atomic_compare_exchange_n(address, &seen, value, true, __ATOMIC_RELAXED,
-                                      __ATOMIC_RELAXED)) {
+  T seen = load_shared(address);
+  while (beats(seen) && !__atomic_compare_exchange_n(address, &seen, value, true, __ATOMIC_RELAXED,
+                                                     __ATOMIC_RELAXED)) {
   }
 #endif
 }

@@ -10,7 +10,8 @@ namespace voxspan {
 namespace {
 
 struct CrossingKernel {
-  using Shares = Strips<32>;
+  /// Longer strips report fewer contacts twice.
+  static constexpr int strip_rows = 32;
 
   Scene scene;
   int steps;
@@ -28,7 +29,7 @@ struct CrossingKernel {
   KOKKOS_INLINE_FUNCTION void operator()(Index strip) const {
     const Grid& grid = scene.spans.grid;
     Recent recent;
-    Shares::walk(grid, strip, [&](const Place& place) {
+    Strips{strip_rows}.walk(grid, strip, [&](const Place& place) {
       const bool at_wrap =
           (scene.wraps_y && (place.y == 0 || place.y == grid.height - 1)) ||
           (scene.wraps_x && (place.column == 0 || place.column == grid.row_words - 1));
@@ -103,7 +104,7 @@ std::vector<Contact> find_crossings(const Scene& scene, Connectivity connectivit
     const DeviceArray<Contact> found(room);
     const auto counter = DeviceArray<Index>::zeros(1);
     for_each(
-        "voxspan::crossings", CrossingKernel::Shares::count(grid),
+        "voxspan::crossings", Strips{CrossingKernel::strip_rows}.count(grid),
         CrossingKernel{scene, steps_allowed(connectivity), found.data(), room, counter.data()});
     const Index count = download(counter)[0];
     if (count <= room) {

@@ -76,20 +76,32 @@ struct Place {
 };
 
 /// One column of words through some consecutive rows: the share of one GPU thread.
-template <int strip_rows>
 struct Strips {
-  static Index count(const Grid& grid) {
-    return divide_up(grid.rows(), strip_rows) * grid.row_words;
+  int rows;
+
+  [[nodiscard]] Index count(const Grid& grid) const {
+    return divide_up(grid.rows(), rows) * grid.row_words;
   }
 
   template <class Visit>
-  static VOXSPAN_INLINE void walk(const Grid& grid, Index strip, const Visit& visit) {
+  VOXSPAN_INLINE void walk(const Grid& grid, Index strip, const Visit& visit) const {
     const auto band =
         static_cast<std::uint32_t>(strip) / static_cast<std::uint32_t>(grid.row_words);
-    Place place = Place::of(grid, strip + Index{band} * grid.row_words * (strip_rows - 1));
-    for (int i = 0; i < strip_rows && place.z < grid.planes; ++i, place.to_next_row(grid)) {
-      visit(place);
-    }
+    Place place = Place::of(grid, strip + Index{band} * grid.row_words * (rows - 1));
+    for (int i = 0; i < rows && place.z < grid.planes; ++i, place.to_next_row(grid)) visit(place);
+  }
+};
+
+/// Cuts each strip lengthwise among 2^shift threads.
+struct Lanes {
+  int shift;
+
+  [[nodiscard]] Index threads_for(Index strips) const { return strips << shift; }
+  [[nodiscard]] VOXSPAN_INLINE Index strip_of(Index thread) const { return thread >> shift; }
+
+  [[nodiscard]] VOXSPAN_INLINE Word bits_of(Index thread) const {
+    const int width = word_bits >> shift;
+    return first_bits(width) << (thread & ((1 << shift) - 1)) * width;
   }
 };
 

@@ -12,16 +12,73 @@ namespace {
 constexpr int quarter_bits = 16;
 using Quarter [[gnu::may_alias]] = std::uint16_t;
 
+/// Narrow values stay packed, or each would take a register of its own.
 template <class T>
-struct alignas(16) Sixteen {
-  T values[quarter_bits];
+struct __attribute__((aligned(16), may_alias)) Sixteen {
+  using Cell = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+  static constexpr int in_cell = sizeof(Cell) / sizeof(T);
+
+  Cell cells[quarter_bits / in_cell];
+
+  KOKKOS_FORCEINLINE_FUNCTION T operator[](int i) const {
+    return static_cast<T>(cells[i / in_cell] >> shift_of(i));
+  }
+
+  /// Pads with zeros.
+  static KOKKOS_FORCEINLINE_FUNCTION Sixteen first_of(const T* values, int count) {
+    Sixteen some{};
+    for (int i = 0; i < quarter_bits; ++i) {
+      if (i < count) some.cells[i / in_cell] |= Cell{values[i]} << shift_of(i);
+    }
+    return some;
+  }
+
+  static KOKKOS_FORCEINLINE_FUNCTION int shift_of(int i) {
+    return i % in_cell * 8 * int{sizeof(T)};
+  }
 };
+
+struct InInterval {
+  BitInterval interval;
+
+  template <class T>
+  KOKKOS_INLINE_FUNCTION bool operator()(T value, Index /*voxel*/) const {
+    return interval.holds(value);
+  }
+};
+
+template <class T, class Test>
+KOKKOS_FORCEINLINE_FUNCTION unsigned test_sixteen(const Test& test, const Sixteen<T>& some,
+                                                  Index voxel) {
+  unsigned found = 0;
+  for (int i = 0; i < quarter_bits; ++i) found |= test(some[i], voxel + i) ? 1U << i : 0;
+  return found;
+}
+
+/// Four bytes at a time, with borrows stopped by each byte's top bit. One by one, a GPU would take
+/// twice as long to compare them as to load them.
+KOKKOS_FORCEINLINE_FUNCTION unsigned test_sixteen(const InInterval& test,
+                                                  const Sixteen<std::uint8_t>& some,
+                                                  Index /*voxel*/) {
+  constexpr unsigned tops = 0x80808080U;
+  const unsigned low = static_cast<unsigned>(test.interval.low) * 0x01010101U;
+  const unsigned width = static_cast<unsigned>(test.interval.width) * 0x01010101U;
+  unsigned found = 0;
+  for (int i = 0; i < quarter_bits; i += 4) {
+    const auto four = some.cells[i / 4];
+    const unsigned offset = ((four | tops) - (low & ~tops)) ^ ((four ^ ~low) & tops);
+    const unsigned within =
+        (~offset & width) | (~(offset ^ width) & ((width | tops) - (offset & ~tops)));
+    found |= (within & tops) * 0x00204081U >> 28U << i;
+  }
+  return found;
+}
 
 /// Fills the quarter words with test(value, its flat index).
 template <class T, class Test>
 struct PackKernel {
-  using Share = Interleaved<sizeof(T) == 1 ? 2 : 1>;
-  static constexpr int per_thread = sizeof(T) == 1 ? 2 : 1;
+  static constexpr int per_thread = sizeof(T) <= 2 ? 2 : 1;
+  using Share = Interleaved<per_thread>;
 
   Grid grid;
   const T* values;
@@ -46,17 +103,13 @@ struct PackKernel {
       if (aligned && count[k] >= quarter_bits) {
         some[k] = *reinterpret_cast<const Sixteen<T>*>(values + voxel[k]);
       } else {
-        for (int i = 0; i < quarter_bits; ++i) {
-          some[k].values[i] = i < count[k] ? values[voxel[k] + i] : T{0};
-        }
+        some[k] = Sixteen<T>::first_of(values + voxel[k], count[k]);
       }
     }
     for (int k = 0; k < per_thread; ++k) {
       unsigned found = 0;
       if (count[k] > 0) {
-        for (int i = 0; i < quarter_bits; ++i) {
-          found |= test(some[k].values[i], voxel[k] + i) ? 1U << i : 0;
-        }
+        found = test_sixteen(test, some[k], voxel[k]);
         if (count[k] < quarter_bits) found &= (1U << count[k]) - 1;
       }
       const Index quarter = Share::item(thread, k);
@@ -75,15 +128,6 @@ void pack_with(const char* label, const Grid& grid, const T* values, Test test, 
   for_each(label, Kernel::Share::threads_for(4 * grid.words()),
            Kernel{grid, values, aligned, test, bits});
 }
-
-struct InInterval {
-  BitInterval interval;
-
-  template <class T>
-  KOKKOS_INLINE_FUNCTION bool operator()(T value, Index /*voxel*/) const {
-    return interval.holds(value);
-  }
-};
 
 struct InSet {
   const BitInterval* intervals;

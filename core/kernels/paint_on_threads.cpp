@@ -4,12 +4,13 @@
 namespace voxspan {
 namespace {
 
-/// An item is the labels of one 16-byte store.
-template <class T>
+/// An item is the labels of one or two 16-byte stores.
+template <class T, bool is_listed>
 struct PaintKernel {
-  static constexpr int item_voxels = 16 / sizeof(T);
+  static constexpr int item_voxels = sizeof(T) == 1 ? 16 : sizeof(T) == 8 ? 4 : 8;
   static constexpr int word_items = word_bits / item_voxels;
-  static constexpr int per_thread = 4;
+  /// As many as stay in registers.
+  static constexpr int per_thread = sizeof(T) == 1 ? 2 : 4;
   using Share = Interleaved<per_thread>;
 
   struct alignas(16) Item {
@@ -46,7 +47,7 @@ struct PaintKernel {
       item.labels[i] = 0;
       if ((bits >> i & 1U) == 0) continue;
       const Id piece = spans.piece[span];
-      item.labels[i] = static_cast<T>(listed == nullptr ? first_label + piece : listed[piece]);
+      item.labels[i] = static_cast<T>(is_listed ? listed[piece] : first_label + piece);
     }
     return item;
   }
@@ -75,12 +76,16 @@ struct PaintKernel {
 void SlabPainter::paint_on_threads(void* labels) const {
   const auto listed = DeviceArray<std::uint64_t>::copy_of(labels_.listed);
   with_unsigned_of_size(label_bytes_, [&]<class T>(T) {
-    using Kernel = PaintKernel<T>;
     const bool aligned = reinterpret_cast<std::uintptr_t>(labels) % 16 == 0 &&
                          bytes_of<T>(slab_.grid.width) % 16 == 0;
-    for_each("voxspan::paint", Kernel::Share::threads_for(slab_.grid.words() * Kernel::word_items),
-             Kernel{slab_.spans(), listed.data(), static_cast<T>(labels_.first), aligned,
-                    static_cast<T*>(labels)});
+    const auto paint = [&]<class Kernel>(std::type_identity<Kernel>) {
+      for_each("voxspan::paint",
+               Kernel::Share::threads_for(slab_.grid.words() * Kernel::word_items),
+               Kernel{slab_.spans(), listed.data(), static_cast<T>(labels_.first), aligned,
+                      static_cast<T*>(labels)});
+    };
+    if (listed.size() > 0) return paint(std::type_identity<PaintKernel<T, true>>{});
+    paint(std::type_identity<PaintKernel<T, false>>{});
   });
 }
 

@@ -9,7 +9,7 @@ namespace {
 /// Counts all 64 columns of a word at once: digit d of every count is held in one word.
 struct ColumnKernel {
   static constexpr int digits = 8;
-  using Shares = Strips<(1 << digits) - 1>;
+  static constexpr int strip_rows = (1 << digits) - 1;
 
   Grid grid;
   const Word* bits;
@@ -19,7 +19,7 @@ struct ColumnKernel {
     Word counts[digits] = {};
     Word any = 0;
     int x = 0;
-    Shares::walk(grid, strip, [&](const Place& place) {
+    Strips{strip_rows}.walk(grid, strip, [&](const Place& place) {
       x = place.x();
       Word carry = bits[place.word];
       any |= carry;
@@ -54,7 +54,7 @@ Profile count_in_planes(const Grid& grid, const Word* bits) {
         atomic_add(along_z + row / grid.height, count);
         atomic_add(along_y + row % grid.height, count);
       });
-  for_each("voxspan::profile::columns", ColumnKernel::Shares::count(grid),
+  for_each("voxspan::profile::columns", Strips{ColumnKernel::strip_rows}.count(grid),
            ColumnKernel{grid, bits, x.data()});
   return {download(z), download(y), download(x)};
 }

@@ -11,6 +11,17 @@ namespace voxspan {
 /// Both count from 0, in raster order.
 using Id = std::uint32_t;
 
+/// The spans that reach one word.
+struct WordSpans {
+  Word entries;
+  Id first;
+
+  /// The last span to begin at or before this voxel.
+  [[nodiscard]] VOXSPAN_INLINE Id span_at(int bit) const {
+    return first + static_cast<Id>(count_bits(entries << (word_bits - 1 - bit))) - 1;
+  }
+};
+
 /// What kernels see of a slab's spans.
 struct Spans {
   Grid grid;
@@ -34,9 +45,12 @@ struct Spans {
            (starts == nullptr ? (bits[word - 1] & has_left) >> 63U : ~starts[word] & 1U);
   }
 
-  /// The last span to begin at or before this voxel.
+  [[nodiscard]] VOXSPAN_INLINE WordSpans in_word(Index word) const {
+    return {entries(word), first[word]};
+  }
+
   [[nodiscard]] VOXSPAN_INLINE Id span_at(Index word, int bit) const {
-    return first[word] + static_cast<Id>(count_bits(entries(word) << (word_bits - 1 - bit))) - 1;
+    return in_word(word).span_at(bit);
   }
 
   /// Calls visit(piece, mask) for the foreground in `lane`, a range of a word's bits. Neighbouring

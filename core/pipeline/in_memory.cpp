@@ -34,7 +34,13 @@ void MemorySink::begin(const ResultLayout& layout) {
   next_labels_ = static_cast<std::byte*>(place_(layout));
 }
 
-void MemorySink::write_table(const RowFiller& fill) {
+void MemorySink::write_summary(const Summary& summary) {
+  result_.summary = summary;
+  if (fill_) fill_table();
+  fill_ = nullptr;
+}
+
+void MemorySink::fill_table() {
   constexpr Index rows_per_task = 2048;
   const Range own = result_.rows;
   run_tasks(divide_up(own.size(), rows_per_task), workers_, [&](Index task, int /*worker*/) {
@@ -44,7 +50,7 @@ void MemorySink::write_table(const RowFiller& fill) {
       columns.push_back(column.values.data() +
                         first * static_cast<Index>(size_of(column.info.type)));
     }
-    fill({own.begin + first, std::min(own.begin + first + rows_per_task, own.end)}, columns);
+    fill_({own.begin + first, std::min(own.begin + first + rows_per_task, own.end)}, columns);
   });
 }
 

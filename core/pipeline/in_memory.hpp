@@ -35,15 +35,19 @@ class MemorySink final : public ResultSink {
   MemorySink(int rank, LabelPlace place) : rank_(rank), place_(std::move(place)) {}
 
   void begin(const ResultLayout& layout) override;
-  void write_table(const RowFiller& fill) override;
+  void write_table(const RowFiller& fill) override { fill_ = fill; }
   void write_slab(const SlabResult& slab) override;
-  void write_summary(const Summary& summary) override { result_.summary = summary; }
+  void write_summary(const Summary& summary) override;
 
   Result take() { return std::move(result_); }
 
  private:
+  void fill_table();
+
   int rank_;
   LabelPlace place_;
+  /// Put off until the end, so that the host fills the table while a GPU paints.
+  RowFiller fill_;
   Result result_;
   int workers_ = 1;
   Index plane_bytes_ = 0;

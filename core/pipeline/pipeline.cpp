@@ -38,10 +38,11 @@ Outcome run_job(const Job& job, const Plan& plan, ResultSink& sink, Ranks& ranks
   const Selection selection(context, components, filter_of(context, components));
 
   Outcome outcome;
-  if (job.products.table) {
-    outcome.summary = summarise_sample(context, stage, components, selection, labeller.threshold());
-  }
+  if (asks_for(job, phases_name)) summarise_phases(context, components, outcome.summary);
   write_components(context, stage, components, selection, sink);
+  if (job.products.table) {  // While a GPU still paints.
+    summarise_sample(context, stage, components, selection, labeller.threshold(), outcome.summary);
+  }
   sink.write_summary(outcome.summary);
   wait_for_kernels();
   outcome.times = context.clock.slowest(ranks);

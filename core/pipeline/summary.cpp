@@ -180,11 +180,11 @@ void find_sample(Context& context, Survey& survey) {
   }
 }
 
-Summary summarise_sample(Context& context, const Stage& stage, Components& components,
-                         const Selection& selection, std::optional<double> threshold) {
+void summarise_sample(Context& context, const Stage& stage, Components& components,
+                      const Selection& selection, std::optional<double> threshold,
+                      Summary& summary) {
   const Timed measuring(context.clock, &StageTimes::measure);
   const Frame& frame = context.frame;
-  Summary summary;
   summary.attributes = {{"shape", frame.shape.lengths()},
                         {"region_begin", frame.calibration.region_begin},
                         {"voxel_size", frame.calibration.voxel_size},
@@ -199,8 +199,6 @@ Summary summarise_sample(Context& context, const Stage& stage, Components& compo
   }
   add_field_means(context, components.survey(), summary);
   if (stage.counts_profiles) add_profiles(context, components.survey(), summary);
-  if (asks_for(context.job, phases_name)) summarise_phases(context, components, summary);
-  return summary;
 }
 
 }  // namespace voxspan

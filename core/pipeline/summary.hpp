@@ -10,11 +10,12 @@ namespace voxspan {
 /// Collective. With a mask, adds up the sample's profile and completes the frame from it.
 void find_sample(Context& context, Survey& survey);
 
-/// Collective.
-Summary summarise_sample(Context& context, const Stage& stage, Components& components,
-                         const Selection& selection, std::optional<double> threshold);
+/// Collective. Sets the attributes, and adds the other arrays.
+void summarise_sample(Context& context, const Stage& stage, Components& components,
+                      const Selection& selection, std::optional<double> threshold,
+                      Summary& summary);
 
-/// Collective. Adds /phases.
+/// Collective. Adds /phases, or refuses so many values: call it before anything is written.
 void summarise_phases(Context& context, const Components& components, Summary& summary);
 
 inline double share_of(Index part, Index whole) {

@@ -92,8 +92,8 @@ void write_components(Context& context, const Stage& stage, Components& componen
   const Timed writing(context.clock, &StageTimes::write);
   const Products& products = context.job.products;
   ResultLayout layout = layout_of(context, selection);
-  const TableFiller table(stage, components, selection);
-  layout.columns = table.columns();
+  const auto table = std::make_shared<const TableFiller>(stage, components, selection);
+  layout.columns = table->columns();
   std::vector<std::unique_ptr<Lists>> lists;
   if (products.spans)
     lists.push_back(span_lists(context, components, selection, layout.label_type));
@@ -103,7 +103,7 @@ void write_components(Context& context, const Stage& stage, Components& componen
   sink.begin(layout);
   if (products.table) {
     sink.write_table(
-        [&](Range rows, std::span<void* const> columns) { table.fill(rows, columns); });
+        [table](Range rows, std::span<void* const> columns) { table->fill(rows, columns); });
   }
   if (!stage.keeps_slabs) return;
 

@@ -45,17 +45,34 @@ struct Forest {
     set_parent(root_a ^ root_b ^ smaller, smaller);
   }
 
+  /// Climbs both trees side by side, so that a GPU waits for two loads at once, and stops as soon
+  /// as the paths meet.
   VOXSPAN_INLINE void unite(Id a, Id b) const {
-    for (a = root(a), b = root(b); a != b;) {
-      const Id smaller = a < b ? a : b;
-      const Id larger = a ^ b ^ smaller;
-      const Id seen =
-          compare_and_swap(entries + larger, larger ^ parent_mark, smaller ^ parent_mark) ^
-          parent_mark;
-      if (seen == larger) return;
-      a = root(seen);
-      b = smaller;
+    Id above_a = parent(a);
+    Id above_b = parent(b);
+    while (above_a != above_b) {
+      const Id next_a = parent(above_a);
+      const Id next_b = parent(above_b);
+      if (next_a == above_a && next_b == above_b) {
+        const Id smaller = above_a < above_b ? above_a : above_b;
+        a = above_a ^ above_b ^ smaller;
+        above_a =
+            compare_and_swap(entries + a, a ^ parent_mark, smaller ^ parent_mark) ^ parent_mark;
+        if (above_a == a) return;
+        b = above_b = smaller;
+        continue;
+      }
+      climb(a, above_a, next_a);
+      climb(b, above_b, next_b);
     }
+  }
+
+ private:
+  VOXSPAN_INLINE void climb(Id& span, Id& above, Id next) const {
+    if (next == above) return;
+    set_parent(span, next);
+    span = above;
+    above = next;
   }
 };
 

@@ -33,32 +33,40 @@ Index number_spans(const Spans& spans, Id* first) {
 /// can take the parent of the one above it, and the strip's trees stay one step deep.
 template <class Rule>
 struct LinkKernel {
-  /// Longer strips give flatter trees, and fewer threads to hide the latency.
-  using Shares = Strips<32>;
-
   Adjacency slab;
+  Strips strips;
+  Lanes lanes;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index strip) const {
+  KOKKOS_INLINE_FUNCTION void operator()(Index thread) const {
     const Spans& spans = slab.spans;
-    Id written_above = ~Id{0};
-    Shares::walk(spans.grid, strip, [&](const Place& place) {
+    const Word lane = lanes.bits_of(thread);
+    Id first_above = 0;
+    Id count_above = 0;
+    strips.walk(spans.grid, lanes.strip_of(thread), [&](const Place& place) {
       const Sides sides = Sides::of(spans.grid, place);
-      const Word incoming = spans.comes_in(place.word, sides.left);
+      const Word entries = spans.entries(place.word);
+      const Word starts = entries ^ spans.comes_in(place.word, sides.left);
       const Word links = Rule::at(slab, place.word, sides).link;
-      const Id first_written = spans.first[place.word] + static_cast<Id>(incoming);
-      Id span = first_written;
-      for (Word starts = spans.entries(place.word) ^ incoming; starts != 0; ++span) {
-        const Word later = without_lowest_bit(starts);
-        const Word own_link = links & ~((starts & ~later) - 1) & ~later & (later - 1);
+      const Word own = starts & lane;
+      const Id first =
+          spans.first[place.word] + static_cast<Id>(count_bits(entries & ~own & (own - 1)));
+      const Index word_above = place.word - (spans.grid.row_words & static_cast<Index>(sides.up));
+      const WordSpans row_above = spans.in_word(word_above);
+      Id span = first;
+      for (Word left = own; left != 0; left = without_lowest_bit(left), ++span) {
+        const Word after_start = ~(left ^ (left - 1));
+        const Word later = starts & after_start;
+        const Word link = links & (after_start | left) & ~later & (later - 1);
         Id entry = span ^ Forest::parent_mark;
-        if (own_link != 0) {
-          const Id above = spans.span_at(place.word - spans.grid.row_words, lowest_bit(own_link));
-          entry = above >= written_above ? spans.piece[above] : above ^ Forest::parent_mark;
+        if (link != 0) {
+          const Id above = row_above.span_at(lowest_bit(link));
+          entry =
+              above - first_above < count_above ? spans.piece[above] : above ^ Forest::parent_mark;
         }
         spans.piece[span] = entry;
-        starts = later;
       }
-      written_above = first_written;
+      first_above = first;
+      count_above = span - first;
     });
   }
 };
@@ -66,24 +74,45 @@ struct LinkKernel {
 template <class Rule>
 struct UniteKernel {
   Adjacency slab;
+  Strips strips;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index word) const {
+  /// One loop for all rows, so that a warp's threads do their unions side by side.
+  KOKKOS_INLINE_FUNCTION void unite_all(Index word, Contacts& found) const {
     const Spans& spans = slab.spans;
-    const Forest forest{spans.piece};
-    Contacts found = Rule::at(slab, word, Sides::of(spans.grid, Place::of(spans.grid, word)));
-    // One loop for all rows, so that a warp's threads do their unions side by side.
+    const WordSpans own = spans.in_word(word);
+    WordSpans others[Rule::united_rows] = {};
+    for (int row = 0; row < Rule::united_rows; ++row) {
+      if (found.unite[row] == 0) continue;
+      others[row] = spans.in_word(word - rows_before(spans.grid, row) * spans.grid.row_words);
+    }
     for (;;) {
-      int neighbour = -1;
-      int bit = 0;
+      Word contacts = 0;
+      WordSpans other{};
       for (int row = 0; row < Rule::united_rows; ++row) {
-        if (neighbour >= 0 || found.unite[row] == 0) continue;
-        neighbour = row;
-        bit = lowest_bit(found.unite[row]);
-        found.unite[row] = without_lowest_bit(found.unite[row]);
+        if (contacts != 0) continue;
+        contacts = found.unite[row];
+        other = others[row];
+        found.unite[row] = without_lowest_bit(contacts);
       }
-      if (neighbour < 0) break;
-      const Index other = word - rows_before(spans.grid, neighbour) * spans.grid.row_words;
-      forest.unite(spans.span_at(word, bit), spans.span_at(other, bit));
+      if (contacts == 0) return;
+      const int bit = lowest_bit(contacts);
+      // From the parents: a span is seldom asked for twice, so a shorter path would not repay a
+      // store.
+      const Forest forest{spans.piece};
+      forest.unite(forest.parent(own.span_at(bit)), forest.parent(other.span_at(bit)));
+    }
+  }
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index strip) const {
+    strips.walk(slab.spans.grid, strip, [&](const Place& place) { unite_word(place); });
+  }
+
+  KOKKOS_INLINE_FUNCTION void unite_word(const Place& place) const {
+    const Index word = place.word;
+    const Forest forest{slab.spans.piece};
+    Contacts found = Rule::at(slab, word, Sides::of(slab.spans.grid, place));
+    if ((found.unite[0] | found.unite[1] | found.unite[2] | found.unite[3]) != 0) {
+      unite_all(word, found);
     }
     for (int row = 0; row != Rule::compared_rows; ++row) {
       for (Word left = found.compare[row]; left != 0; left = without_lowest_bit(left)) {
@@ -95,27 +124,61 @@ struct UniteKernel {
   }
 };
 
-void unite_spans(const Adjacency& slab, Connectivity connectivity) {
+void unite_spans(const Adjacency& slab, Index spans, Connectivity connectivity) {
   const Grid& grid = slab.spans.grid;
+  // Longer strips give flatter trees, and fewer threads to hide the latency.
+  const Strips linking{32};
+  // Where words hold many spans, as in noise, a thread that stored them all would share no memory
+  // transaction with its neighbours, and one word has unions enough. Elsewhere a few rows even out
+  // the unions among a warp's threads.
+  const bool crowded = spans > 6 * grid.words();
+  const Lanes lanes{crowded ? 2 : 0};
+  const Strips uniting{crowded ? 1 : 8};
   with_rule(slab, connectivity, [&]<class Rule>(Rule) {
-    for_each("voxspan::label::link", LinkKernel<Rule>::Shares::count(grid), LinkKernel<Rule>{slab});
-    for_each("voxspan::label::unite", grid.words(), UniteKernel<Rule>{slab});
+    for_each("voxspan::label::link", lanes.threads_for(linking.count(grid)),
+             LinkKernel<Rule>{slab, linking, lanes});
+    for_each("voxspan::label::unite", uniting.count(grid), UniteKernel<Rule>{slab, uniting});
   });
 }
+
+/// Follows each span's parents up to an entry that holds a piece.
+struct ResolveKernel {
+  static constexpr int per_thread = 4;
+  using Share = Interleaved<per_thread>;
+
+  Id* entries;
+  Index spans;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index thread) const {
+    Id entry[per_thread];
+    Id marks = 0;
+    for (int k = 0; k < per_thread; ++k) {
+      entry[k] = Share::item(thread, k) < spans ? load_shared(entries + Share::item(thread, k)) : 0;
+      marks |= entry[k];
+    }
+    while (marks >= Forest::parent_mark) {
+      Id next[per_thread];
+      for (int k = 0; k < per_thread; ++k) {
+        const Id parent = entry[k] ^ Forest::parent_mark;
+        next[k] = parent < Forest::parent_mark ? load_shared(entries + parent) : entry[k];
+      }
+      marks = 0;
+      for (int k = 0; k < per_thread; ++k) {
+        // Each step is stored, so that threads shorten each other's paths.
+        if (next[k] != entry[k]) store_shared(entries + Share::item(thread, k), next[k]);
+        marks |= entry[k] = next[k];
+      }
+    }
+  }
+};
 
 Index number_pieces(Id* entries, Index spans) {
   const Index pieces = compact_indices(
       Space(), "voxspan::label::number_roots", spans,
       KOKKOS_LAMBDA(Index span) { return (entries[span] ^ Forest::parent_mark) == span; },
       KOKKOS_LAMBDA(Index span, Index piece) { entries[span] = static_cast<Id>(piece); });
-  for_each(
-      "voxspan::label::resolve", spans, KOKKOS_LAMBDA(Index span) {
-        // Each step is stored, so that threads shorten each other's paths.
-        for (Id entry = load_shared(entries + span); entry >= Forest::parent_mark;) {
-          entry = load_shared(entries + (entry ^ Forest::parent_mark));
-          store_shared(entries + span, entry);
-        }
-      });
+  for_each("voxspan::label::resolve", ResolveKernel::Share::threads_for(spans),
+           ResolveKernel{entries, spans});
   return pieces;
 }
 
@@ -139,7 +202,7 @@ void find_pieces(Slab& slab, Adjacency adjacency, Connectivity connectivity) {
     in_blocks::unite_spans(slab, adjacency, connectivity);
     slab.pieces = in_blocks::number_pieces(slab);
   } else {
-    on_threads::unite_spans(adjacency, connectivity);
+    on_threads::unite_spans(adjacency, slab.piece.size(), connectivity);
     slab.pieces = on_threads::number_pieces(slab.piece.data(), slab.piece.size());
   }
 }

@@ -61,7 +61,9 @@ struct Plainly : Adding<Plainly> {
   }
 };
 
-struct Atomically : Adding<Atomically> {
+/// See atomic_extreme for `look_first`.
+template <bool look_first>
+struct Atomically : Adding<Atomically<look_first>> {
   /// Adding nothing is skipped, and then no caller needs the value before.
   template <class T>
   static VOXSPAN_INLINE T fetch_add(T& to, T value) {
@@ -70,12 +72,12 @@ struct Atomically : Adding<Atomically> {
 
   template <class T>
   static VOXSPAN_INLINE void lower(T& to, T value) {
-    atomic_extreme<false>(&to, value);
+    atomic_extreme<false>(&to, value, look_first);
   }
 
   template <class T>
   static VOXSPAN_INLINE void raise(T& to, T value) {
-    atomic_extreme<true>(&to, value);
+    atomic_extreme<true>(&to, value, look_first);
   }
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/kernels/launch.hpp"
 #include "core/kernels/measure/fold.hpp"
 #include "core/kernels/measure/measurement.hpp"
@@ -29,30 +31,29 @@ struct PatchWalk {
 /// of several copies of the table: one piece often holds nearly all voxels.
 template <class Sums, class Add>
 struct StripKernel {
-  using Shares = Strips<64>;
+  /// Longer strips take fewer atomics, and leave fewer threads.
+  static constexpr int strip_rows = 64;
 
   Spans spans;
   Add add;
   Sums* tables;
   Index pieces;
   Index copies;
-  /// A strip is cut into 2^lane_shift lanes.
-  int lane_shift;
+  Lanes lanes;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index thread) const {
     constexpr Id none = ~Id{0};
-    const int lane_bits = word_bits >> lane_shift;
-    const Word lane = first_bits(lane_bits) << (thread & ((1 << lane_shift) - 1)) * lane_bits;
+    const Word lane = lanes.bits_of(thread);
     Sums* const table = tables + (thread & (copies - 1)) * pieces;
     Sums newer;
     Sums older;
     Id newer_piece = none;
     Id older_piece = none;
-    Shares::walk(spans.grid, thread >> lane_shift, [&](const Place& place) {
+    Strips{strip_rows}.walk(spans.grid, lanes.strip_of(thread), [&](const Place& place) {
       spans.for_each_piece(place.word, lane, [&](Id piece, Word mask) {
         if (piece != newer_piece) {
           if (piece != older_piece) {
-            if (older_piece != none) table[older_piece].fold(older, Atomically{});
+            if (older_piece != none) table[older_piece].fold(older, Atomically<false>{});
             older = Sums{};
           }
           const Sums next = older;
@@ -64,8 +65,8 @@ struct StripKernel {
         add(newer, Patch{place, mask, piece});
       });
     });
-    if (older_piece != none) table[older_piece].fold(older, Atomically{});
-    if (newer_piece != none) table[newer_piece].fold(newer, Atomically{});
+    if (older_piece != none) table[older_piece].fold(older, Atomically<true>{});
+    if (newer_piece != none) table[newer_piece].fold(newer, Atomically<true>{});
   }
 };
 
@@ -89,6 +90,16 @@ struct FoldCopiesKernel {
   }
 };
 
+/// A thread keeps two pieces, so words that hold more are shared among four. The spans in the
+/// middle of the slab stand for all.
+inline Lanes lanes_for(const Slab& slab) {
+  const Index spans = slab.piece.size();
+  const Index sampled = std::min<Index>(spans, 4096);
+  Buffer<Id> pieces = download(slab.piece.data() + (spans - sampled) / 2, sampled);
+  const Index changes = std::unique(pieces.begin(), pieces.end()) - pieces.begin();
+  return {changes * spans > sampled * slab.grid.words() ? 2 : 0};
+}
+
 template <class Sums, class Add>
 Bytes reduce_on_threads(const char* label, const Slab& slab, const Add& add) {
   // The copies together stay in the GPU's second cache.
@@ -96,13 +107,13 @@ Bytes reduce_on_threads(const char* label, const Slab& slab, const Add& add) {
   constexpr Index most_copies = 32;
   Index copies = most_copies;
   while (copies > 1 && bytes_of<Sums>(copies * slab.pieces) > cached_bytes) copies /= 2;
-  const int lane_shift = getenv("LANE") ? atoi(getenv("LANE")) : 1;
+  const Lanes lanes = lanes_for(slab);
 
   using Kernel = StripKernel<Sums, Add>;
   const DeviceArray<Sums> tables(copies * slab.pieces);
   for_each("voxspan::measure::clear", tables.size(), ClearKernel<Sums>{tables.data()});
-  for_each(label, Kernel::Shares::count(slab.grid) << lane_shift,
-           Kernel{slab.spans(), add, tables.data(), slab.pieces, copies, lane_shift});
+  for_each(label, lanes.threads_for(Strips{Kernel::strip_rows}.count(slab.grid)),
+           Kernel{slab.spans(), add, tables.data(), slab.pieces, copies, lanes});
   if (copies > 1) {
     for_each("voxspan::measure::fold_copies", slab.pieces,
              FoldCopiesKernel<Sums>{tables.data(), slab.pieces, copies});
