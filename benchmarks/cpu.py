@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Times voxspan on the CPU beside cc3d, SciPy and scikit-image. See docs/performance.md."""
 
+import math
 import subprocess
 import sys
 from functools import partial
@@ -16,10 +17,10 @@ from harness import (
     CORES,
     Bench,
     Timer,
-    bench_for,
     parser_for,
     processor,
     require,
+    run_parts,
     timed,
 )
 from volumes import REAL, cliffs, read, workloads
@@ -80,7 +81,7 @@ def growth(bench: Bench) -> None:
             small.load(read(smaller[name]))
             for c in CONNECTIVITIES:
                 times = bench.medians(partial(big.run, c), partial(small.run, c))
-                each = [times[0] / np.prod(big.shape), times[1] / np.prod(small.shape)]
+                each = [times[0] / math.prod(big.shape), times[1] / math.prod(small.shape)]
                 bench.table.cost("time per voxel, 1024³: 512³", f"{name} {c}", each, 1.2, "ps")
 
 
@@ -162,13 +163,10 @@ def measurements(bench: Bench) -> None:
 
 def main() -> None:
     parts = (labelling, large, growth, no_cliffs, by_value, whole_process, measurements)
-    parser = parser_for(__doc__, "build", [part.__name__ for part in parts])
+    parser = parser_for(__doc__, "build", parts)
     parser.add_argument("--segmentation", type=Path, help="a volume of ids, for by_value")
     options = parser.parse_args()
-    with bench_for(options, processor()) as bench:
-        for part in parts:
-            if part.__name__ in options.only:
-                part(bench)
+    run_parts(options, processor(), parts)
 
 
 if __name__ == "__main__":

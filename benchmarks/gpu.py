@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Times voxspan on the GPU beside CuPy and the memory's own speed. See docs/performance.md."""
 
+import math
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -15,11 +16,11 @@ from harness import (
     CORES,
     Bench,
     Timer,
-    bench_for,
     medians,
     parser_for,
     processor,
     require,
+    run_parts,
     timed,
 )
 from volumes import REAL, cliffs, read, workloads
@@ -65,7 +66,7 @@ def labelling(bench: Bench) -> None:
                     "with the table: without", case, [with_table, alone], 1.3 if real else None
                 )
                 if smaller:
-                    each = bench.medians(partial(small.run, c))[0] / np.prod(small.shape)
+                    each = bench.medians(partial(small.run, c))[0] / math.prod(small.shape)
                     table.cost(
                         "time per voxel, 1024³: 512³", case, [alone / volume.size, each], 1.2, "ps"
                     )
@@ -100,14 +101,11 @@ def whole_process(bench: Bench) -> None:
 
 def main() -> None:
     parts = (labelling, no_cliffs, whole_process)
-    parser = parser_for(__doc__, "build-cuda", [part.__name__ for part in parts])
+    parser = parser_for(__doc__, "build-cuda", parts)
     parser.add_argument("--cpu-build", type=Path, default=Path("build"), help="default: build")
     options = parser.parse_args()
     gpu = cp.cuda.runtime.getDeviceProperties(cp.cuda.Device().id)["name"].decode()
-    with bench_for(options, f"{gpu}; {processor()}") as bench:
-        for part in parts:
-            if part.__name__ in options.only:
-                part(bench)
+    run_parts(options, f"{gpu}; {processor()}", parts)
 
 
 if __name__ == "__main__":

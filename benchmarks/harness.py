@@ -8,8 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -97,23 +96,29 @@ class Bench:
         return medians(self.options.repeats, *timers)
 
 
+Part = Callable[[Bench], None]
+
+
 def parser_for(
-    description: str | None, build: str, parts: Iterable[str]
+    description: str | None, build: str, parts: Iterable[Part]
 ) -> argparse.ArgumentParser:
+    names = [part.__name__ for part in parts]
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--workloads", type=Path, help="folder of the four 512^3 volumes")
     parser.add_argument("--large", type=Path, help="folder of the four 1024^3 volumes")
     parser.add_argument("--build", type=Path, default=Path(build), help="default: %(default)s")
-    parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))
+    parser.add_argument("--only", nargs="+", choices=names, default=names)
     parser.add_argument("--repeats", type=int, default=5, help="default: %(default)s")
     parser.add_argument("--scratch", type=Path, help="where temporary files go")
     parser.add_argument("--json", type=Path, help="also save the rows, for plot.py")
     return parser
 
 
-@contextmanager
-def bench_for(options: argparse.Namespace, hardware: str) -> Iterator[Bench]:
+def run_parts(options: argparse.Namespace, hardware: str, parts: Iterable[Part]) -> None:
     version = subprocess.check_output([options.build / "bin/voxspan", "--version"], text=True)
-    table = Table(f"{hardware}. {'; '.join(version.strip().splitlines())}", options.json)
+    lines = [" ".join(line.split()) for line in version.splitlines()[:3]]
+    table = Table(f"{hardware}. {'; '.join(lines)}", options.json)
     with tempfile.TemporaryDirectory(dir=options.scratch) as scratch:
-        yield Bench(options, table, Path(scratch))
+        for part in parts:
+            if part.__name__ in options.only:
+                part(Bench(options, table, Path(scratch)))

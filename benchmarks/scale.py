@@ -11,7 +11,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 from contestant import WholeJob
-from harness import CORES, Bench, bench_for, parser_for, processor, require
+from harness import CORES, Bench, parser_for, processor, require, run_parts
 from scipy import ndimage
 from volumes import read, workloads
 
@@ -108,11 +108,8 @@ def beyond_memory(bench: Bench) -> None:
 
 def main() -> None:
     parts = (ranks, beyond_memory)
-    options = parser_for(__doc__, "build", [part.__name__ for part in parts]).parse_args()
-    with bench_for(options, processor()) as bench:
-        for part in parts:
-            if part.__name__ in options.only:
-                part(bench)
+    options = parser_for(__doc__, "build", parts).parse_args()
+    run_parts(options, processor(), parts)
 
 
 if __name__ == "__main__":

@@ -65,22 +65,37 @@ struct Inside {
   }
 };
 
+/// So few values lose nothing that matters in a plain sum, and integers fit an int.
+constexpr Index words_per_sum = 8;
+
 template <class T>
 struct WordSumKernel {
   Inside<T> inside;
   double* sums;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index word) const {
-    const Place place = Place::of(inside.grid, word);
-    const T* const some = inside.values + place.first_voxel(inside.grid);
-    std::conditional_t<std::is_integral_v<T>, int, double> sum = 0;
-    Word left = inside.mask(place);
-    if (left == all_bits) {
-      for (int i = 0; i < word_bits; ++i) sum += some[i];
-    } else {
-      for (; left != 0; left = without_lowest_bit(left)) sum += some[lowest_bit(left)];
+  KOKKOS_INLINE_FUNCTION void operator()(Index i) const {
+    const Grid& grid = inside.grid;
+    const Index end =
+        (i + 1) * words_per_sum < grid.words() ? (i + 1) * words_per_sum : grid.words();
+    // Side by side, so that a CPU can add them as vectors.
+    constexpr int lanes = 16;
+    using Total = std::conditional_t<std::is_integral_v<T>, int, double>;
+    Total sum[lanes] = {};
+    Total rest = 0;
+    for (Place place = Place::of(grid, i * words_per_sum); place.word < end;
+         place.to_next_word(grid)) {
+      const T* const some = inside.values + place.first_voxel(grid);
+      Word left = inside.mask(place);
+      if (left == all_bits) {
+        for (int x = 0; x < word_bits; x += lanes) {
+          for (int lane = 0; lane < lanes; ++lane) sum[lane] += some[x + lane];
+        }
+      } else {
+        for (; left != 0; left = without_lowest_bit(left)) rest += some[lowest_bit(left)];
+      }
     }
-    sums[word] = sum;
+    for (const Total part : sum) rest += part;
+    sums[i] = rest;
   }
 };
 
@@ -147,9 +162,9 @@ void combine(const Grid& grid, double* values, Combine how, Dense operand, doubl
 }
 
 double sum_inside(const Grid& grid, Dense values, const Word* sample) {
-  const DeviceArray<double> sums(grid.words());
+  const DeviceArray<double> sums(divide_up(grid.words(), words_per_sum));
   with_grey_values(values, [&]<class T>(const T* typed) {
-    for_each("voxspan::grey::word_sums", grid.words(),
+    for_each("voxspan::grey::word_sums", sums.size(),
              WordSumKernel<T>{{grid, typed, sample}, sums.data()});
   });
   return sum(Space(), "voxspan::grey::sum", as_view(sums.data(), sums.size()));

@@ -251,3 +251,23 @@ def test_3d_formulas_warn_on_an_image(voxspan):
     voxspan.write_volume(np.ones((4, 5), np.uint8))
     voxspan.write_config({"measure": ["shape", "surface", "topology"]})
     assert voxspan.run().stderr.count("3D formulas") == 2
+
+
+@pytest.mark.parametrize("dtype", ["?", "u1", "i1", "u2", "i2", "u4", "f2", "f4"])
+@pytest.mark.parametrize("simd", ["avx512", "portable"])
+def test_fields_of_every_type_over_their_whole_range(voxspan, dtype, simd):
+    rng, volume = np.random.default_rng(4), blobs((6, 9, 150), 0.4)
+    if np.dtype(dtype).kind in "iu":
+        ends = np.iinfo(dtype)
+        field = rng.choice([ends.min, ends.min, ends.max, 3], volume.shape).astype(dtype)
+    else:
+        field = rng.integers(-2, 3, volume.shape).astype(dtype)
+    voxspan.write_volume(field, dataset="f")
+    config = {"input": {"dataset": "volume"}, "fields": {"f": {"dataset": "f"}}}
+    result = voxspan.analyse(volume, config, env={"VOXSPAN_SIMD": simd})
+    labels = result["labels"]
+    parts = [field[labels == label].astype(float) for label in result["components/label"]]
+    for name in ("mean", "std", "min", "max", "sum"):
+        wanted = [getattr(part, name)() for part in parts]
+        np.testing.assert_allclose(result[f"components/f_{name}"], wanted, rtol=1e-12, atol=1e-12)
+    assert result["summary/f_mean"] == pytest.approx(field.mean(dtype=float), rel=1e-12)

@@ -55,6 +55,12 @@ struct Contacts {
   Word compare[neighbour_count] = {};
 };
 
+/// A voxel's flat index in its slab, and its span.
+struct Voxel {
+  Index index;
+  Id span;
+};
+
 /// What contacts are found from. The last three are set when labelling by value.
 struct Adjacency {
   Spans spans;
@@ -74,10 +80,11 @@ struct Adjacency {
     return (bits & magnitude) == 0 ? 0 : bits;
   }
 
-  /// Follows up a bit of `Contacts::compare`, and calls unite(span, earlier span) for each contact.
-  template <class Unite>
-  VOXSPAN_INLINE void compare(Index word, int bit, int neighbour, bool corners,
-                              const Unite& unite) const {
+  /// Follows up a bit of `Contacts::compare`: calls visit(own voxel, earlier voxel) for each two
+  /// that touch. They are a contact if their values are equal.
+  template <class Visit>
+  VOXSPAN_INLINE void for_each_touch(Index word, int bit, int neighbour, bool corners,
+                                     const Visit& visit) const {
     const Grid& grid = spans.grid;
     const Index distance = rows_before(grid, neighbour);
     const Place place = Place::of(grid, word);
@@ -88,11 +95,10 @@ struct Adjacency {
     for (int pair = 0; pair < pairs; ++pair) {
       const int own = bit - (pair & 1);
       const int other = bit - (pair >> 1);
-      if (holds(word, own) && holds(other_word, other) &&
-          value_at(voxel + own) == value_at(voxel - distance * grid.width + other)) {
-        unite(spans.span_at(word + (own >> 6), own & 63),
-              spans.span_at(other_word + (other >> 6), other & 63));
-      }
+      if (!holds(word, own) || !holds(other_word, other)) continue;
+      visit(Voxel{voxel + own, spans.span_at(word + (own >> 6), own & 63)},
+            Voxel{voxel - distance * grid.width + other,
+                  spans.span_at(other_word + (other >> 6), other & 63)});
     }
   }
 };

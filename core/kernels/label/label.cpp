@@ -116,9 +116,12 @@ struct UniteKernel {
     }
     for (int row = 0; row != Rule::compared_rows; ++row) {
       for (Word left = found.compare[row]; left != 0; left = without_lowest_bit(left)) {
-        slab.compare(word, lowest_bit(left), row,
-                     (row <= back ? Rule::straight : Rule::diagonal) > 0,
-                     [&](Id a, Id b) { forest.unite(a, b); });
+        slab.for_each_touch(word, lowest_bit(left), row,
+                            (row <= back ? Rule::straight : Rule::diagonal) > 0,
+                            [&](Voxel a, Voxel b) {
+                              if (slab.value_at(a.index) == slab.value_at(b.index))
+                                forest.unite(a.span, b.span);
+                            });
       }
     }
   }

@@ -99,29 +99,41 @@ void for_each_pair(const Spans& spans, Batch& batch, const Batch::Masks& masks, 
   });
 }
 
-/// Every contact but the links.
+/// The contacts that the bits prove, but for the links.
 template <class Unite>
-void for_each_union(const Adjacency& slab, Connectivity connectivity, Batch& batch,
-                    const Unite& unite) {
+void for_each_union(const Spans& spans, Batch& batch, const Unite& unite) {
   for (int row = 0; row < batch.united_rows; ++row) {
-    for_each_pair(slab.spans, batch, batch.unite[static_cast<std::size_t>(row)], row, unite);
+    for_each_pair(spans, batch, batch.unite[static_cast<std::size_t>(row)], row, unite);
   }
-  for (int row = 0; row < batch.compared_rows; ++row) {
-    // The values left the cache long ago. Asked for together, they come in the time of one.
-    batch.for_each_bit(batch.compare[static_cast<std::size_t>(row)], [&](Index word, int bit) {
-      const Grid& grid = slab.spans.grid;
-      const Index voxel = Place::of(grid, word).first_voxel(grid) + bit;
-      for (const Index at : {voxel, voxel - rows_before(grid, row) * grid.width}) {
-        __builtin_prefetch(static_cast<const char*>(slab.values) + at * slab.value_bytes);
-      }
-    });
-  }
+}
+
+template <class Visit>
+void for_each_touch(const Adjacency& slab, Connectivity connectivity, Batch& batch,
+                    const Visit& visit) {
   for (int row = 0; row < batch.compared_rows; ++row) {
     batch.for_each_bit(batch.compare[static_cast<std::size_t>(row)], [&](Index word, int bit) {
-      slab.compare(word, bit, row, reach(connectivity, row) > 0, unite);
+      slab.for_each_touch(word, bit, row, reach(connectivity, row) > 0, visit);
     });
   }
 }
+
+/// The values of recent roots. The volume's own left the cache long ago.
+class RootValues {
+ public:
+  std::uint64_t of(Id root, const Adjacency& slab, Voxel voxel) {
+    Known& known = known_[root % known_.size()];
+    if (known.root != root) known = {root, slab.value_at(voxel.index)};
+    return known.value;
+  }
+
+ private:
+  struct Known {
+    Id root = ~Id{0};
+    std::uint64_t value = 0;
+  };
+
+  std::array<Known, 2048> known_;
+};
 
 void unite_inside(const Adjacency& slab, Connectivity connectivity, Range words) {
   const Spans& spans = slab.spans;
@@ -132,6 +144,7 @@ void unite_inside(const Adjacency& slab, Connectivity connectivity, Range words)
     Id b;
   };
   std::array<Pair, 64> pairs{};
+  RootValues values;
   for_each_batch(slab, connectivity, words, [&](Batch& batch) {
     Id* const entries = spans.piece;
     const Id end = spans.span_at(batch.words.end - 1, word_bits - 1) + 1;
@@ -150,7 +163,7 @@ void unite_inside(const Adjacency& slab, Connectivity connectivity, Range words)
         forest.unite_alone(pair->a, pair->b);
       last = pairs.data();
     };
-    for_each_union(slab, connectivity, batch, [&, forest, own](Id span, Id earlier) {
+    for_each_union(spans, batch, [&, forest, own](Id span, Id earlier) {
       if (earlier < own) return;
       const Pair pair{forest.lift(span), forest.lift(earlier)};
       *last = pair;
@@ -158,6 +171,13 @@ void unite_inside(const Adjacency& slab, Connectivity connectivity, Range words)
       if (last == pairs.data() + pairs.size()) unite_listed();
     });
     unite_listed();
+    for_each_touch(slab, connectivity, batch, [&](Voxel voxel, Voxel earlier) {
+      if (earlier.span < own) return;
+      const Pair roots{forest.root(voxel.span), forest.root(earlier.span)};
+      if (values.of(roots.a, slab, voxel) == values.of(roots.b, slab, earlier)) {
+        forest.unite_alone(roots.a, roots.b);
+      }
+    });
   });
 }
 
@@ -172,7 +192,11 @@ void unite_with_earlier_blocks(const Adjacency& slab, Connectivity connectivity,
   words.end = std::min(words.end, words.begin + reached);
   for_each_batch(slab, connectivity, words, [&](Batch& batch) {
     for_each_pair(slab.spans, batch, batch.link, up, unite);
-    for_each_union(slab, connectivity, batch, unite);
+    for_each_union(slab.spans, batch, unite);
+    for_each_touch(slab, connectivity, batch, [&](Voxel voxel, Voxel earlier) {
+      if (slab.value_at(voxel.index) == slab.value_at(earlier.index))
+        unite(voxel.span, earlier.span);
+    });
   });
 }
 

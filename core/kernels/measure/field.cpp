@@ -4,6 +4,7 @@
 #include "core/kernels/grey.hpp"
 #include "core/kernels/measure/summed.hpp"
 #include "core/kernels/ordered_bits.hpp"
+#include "core/kernels/simd/simd.hpp"
 
 // The deviation is a small difference of large sums, so those are kept to twice a double's digits.
 
@@ -51,27 +52,42 @@ template <class T>
 struct AddValues {
   Grid grid;
   const T* field;
+  bool has_vectors;
+
+  template <class Number>
+  KOKKOS_FORCEINLINE_FUNCTION bool tallied_by_vectors(
+      [[maybe_unused]] const T* values, [[maybe_unused]] Word mask,
+      [[maybe_unused]] simd::Tally<Number>& tally) const {
+#ifndef __CUDA_ARCH__
+    if constexpr (std::is_integral_v<T>) {
+      if (has_vectors) tally = simd::tally_masked(values, mask);
+    }
+#endif
+    return std::is_integral_v<T> && has_vectors;
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(FieldSums& sums, const Patch& patch) const {
     // A patch of small integers adds up exactly. Floats are taken relative to the first.
     constexpr bool exact = std::is_integral_v<T>;
     using Number = std::conditional_t<exact, Index, double>;
     const T* const values = field + patch.place.first_voxel(grid);
-    const Number first = values[lowest_bit(patch.mask)];
-    const Number pivot = exact ? 0 : first;
-    Number lowest = first;
-    Number highest = first;
-    Number sum = 0;
-    Number squares = 0;
     bool unordered = false;
-    for (Word left = patch.mask; left != 0; left = without_lowest_bit(left)) {
-      const Number value = values[lowest_bit(left)];
-      Plainly::lower(lowest, value);
-      Plainly::raise(highest, value);
-      sum += value - pivot;
-      squares += (value - pivot) * (value - pivot);
-      unordered |= !(value >= lowest);
+    Number pivot = 0;
+    simd::Tally<Number> tally{};
+    if (!tallied_by_vectors(values, patch.mask, tally)) {
+      const Number first = values[lowest_bit(patch.mask)];
+      if (!exact) pivot = first;
+      tally = {0, 0, first, first};
+      for (Word left = patch.mask; left != 0; left = without_lowest_bit(left)) {
+        const Number value = values[lowest_bit(left)];
+        Plainly::lower(tally.lowest, value);
+        Plainly::raise(tally.highest, value);
+        tally.sum += value - pivot;
+        tally.squares += (value - pivot) * (value - pivot);
+        unordered |= !(value >= tally.lowest);
+      }
     }
+    const auto [sum, squares, lowest, highest] = tally;
 
     FieldSums own{{static_cast<double>(sum)},
                   {static_cast<double>(squares)},
@@ -93,8 +109,9 @@ class MeasureField final : public Summed<MeasureField, FieldSums> {
 
   [[nodiscard]] Bytes reduce(const Subject& subject) const override {
     return with_grey_values(subject.field, [&]<class T>(const T* field) {
-      return reduce_patches<FieldSums>("voxspan::measure::field", subject.slab,
-                                       AddValues<T>{subject.slab.grid, field});
+      return reduce_patches<FieldSums>(
+          "voxspan::measure::field", subject.slab,
+          AddValues<T>{subject.slab.grid, field, on_host && simd::can_tally()});
     });
   }
 

@@ -2,6 +2,7 @@
 
 #include "core/kernels/measure/geometry_by_spans.hpp"
 #include "core/kernels/measure/summed.hpp"
+#include "core/kernels/measure/surroundings.hpp"
 
 namespace voxspan {
 namespace {
@@ -40,7 +41,7 @@ struct AddVoxelsInMask {
     if (sums.on_mask_edge != 0) return;
     // An axis of length 1 has no border.
     const Grid& grid = scene.spans.grid;
-    const Surroundings around(scene, patch);
+    const Surroundings around(scene, patch.place, patch.mask);
     Word inside = all_bits;
     for (int step = -1; step <= 1; step += 2) {
       const bool deep = grid.planes > 1 || scene.seam_below || scene.seam_above;

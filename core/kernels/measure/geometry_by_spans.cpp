@@ -1,6 +1,8 @@
 #include "core/kernels/measure/geometry_by_spans.hpp"
 
 #include <array>
+#include <bit>
+#include <cstring>
 
 #include "core/kernels/measure/measurement.hpp"
 #include "core/kernels/measure/reduce_blocks.hpp"
@@ -45,6 +47,48 @@ class SpanEnds {
   std::array<Word, most_words + 1> starts_, ends_;
 };
 
+/// Some spans of one piece in one row, by their positions in the list.
+struct Stretch {
+  Index voxels;
+  Index sum;
+  int first;
+  int last;
+};
+
+/// Where one piece fills most of a volume, most groups of this many spans are added at once.
+constexpr std::size_t group_spans = 8;
+using Group [[gnu::vector_size(4 * group_spans)]] = std::uint32_t;
+using NarrowGroup [[gnu::vector_size(2 * group_spans)]] = std::uint16_t;
+using GroupPairs [[gnu::vector_size(4 * group_spans)]] = std::uint64_t;
+constexpr Group group_places{0, 1, 2, 3, 4, 5, 6, 7};
+
+/// Reads a whole group, and looks at the first `count`.
+bool all_alike(const Id* pieces, std::size_t count) {
+  Group some;
+  std::memcpy(&some, pieces, sizeof some);
+  const auto differing =
+      GroupPairs((some ^ pieces[0]) & Group(group_places < static_cast<Id>(count)));
+  return (differing[0] | differing[1] | differing[2] | differing[3]) == 0;
+}
+
+Stretch total_of(const SpanEnds& ends, std::size_t begin, std::size_t end) {
+  NarrowGroup narrow;
+  std::memcpy(&narrow, &ends.first[begin], sizeof narrow);
+  const auto first = __builtin_convertvector(narrow, Group);
+  std::memcpy(&narrow, &ends.last[begin], sizeof narrow);
+  const auto last = __builtin_convertvector(narrow, Group);
+  const Group voxels = (last - first + 1) & Group(group_places < static_cast<Id>(end - begin));
+  const Group twice = voxels * (first + last);
+  // Both sums at once, one in each half of a pair. Positions are too small for a carry between
+  // them.
+  const GroupPairs both =
+      GroupPairs(__builtin_shufflevector(voxels, twice, 0, 8, 1, 9, 4, 12, 5, 13)) +
+      GroupPairs(__builtin_shufflevector(voxels, twice, 2, 10, 3, 11, 6, 14, 7, 15));
+  const auto [all_voxels, all_twice] =
+      std::bit_cast<std::array<Id, 2>>(both[0] + both[1] + both[2] + both[3]);
+  return {all_voxels, all_twice / 2, ends.first[begin], ends.last[end - 1]};
+}
+
 struct SpanWalk {
   Spans spans;
   int z_begin;
@@ -58,30 +102,55 @@ struct SpanWalk {
       Place place = Place::of(grid, begin);
       ends->list(spans, {begin, end}, place.column);
       const Id* const pieces = spans.piece + spans.first[begin];
+      // The next batch, which the hardware would not ask for across a page's end.
+      for (Index i = 0; i < SpanEnds::most_words; i += 8) __builtin_prefetch(spans.bits + end + i);
       place.word -= place.column;
       for (Index span = 0; span < ends->size; place.to_next_row(grid)) {
         const Index next_row = place.word + grid.row_words;
         const Index row_end =
             next_row > end ? ends->size : spans.first[next_row] - spans.first[begin];
         const auto origin = static_cast<int>(place.word - begin) * word_bits;
-        for (; span < row_end; ++span) {
-          const auto i = static_cast<std::size_t>(span);
-          add(sums_of(pieces[span]), z_begin + place.z, place.y, ends->first[i] - origin,
-              ends->last[i] - origin);
-        }
+        add_row(*ends, {span, row_end}, pieces, {z_begin + place.z, place.y, -origin}, sums_of);
+        span = row_end;
       }
     }
   }
 
-  static void add(Geometry& sums, int z, int y, int first, int last) {
-    const Index voxels = last - first + 1;
-    sums.voxels += voxels;
-    sums.sum[0] += voxels * z;
-    sums.sum[1] += voxels * y;
-    sums.sum[2] += voxels * (first + last) >> 1U;
-    // The box of all but the smallest pieces seldom grows.
-    if (z > sums.highest[0] || y > sums.highest[1] || last > sums.highest[2] ||
-        y < sums.lowest[1] || first < sums.lowest[2]) [[unlikely]] {
+  /// Position 0 of the list lies at `origin`.
+  template <class SumsOf>
+  static void add_row(const SpanEnds& ends, Range listed, const Id* pieces, PerAxis<int> origin,
+                      const SumsOf& sums_of) {
+    auto i = static_cast<std::size_t>(listed.begin);
+    const auto end = static_cast<std::size_t>(listed.end);
+    while (i < end) {
+      const std::size_t stop = std::min(i + group_spans, end);
+      if (i + group_spans <= static_cast<std::size_t>(ends.size) &&
+          all_alike(pieces + i, stop - i)) {
+        add(sums_of(pieces[i]), origin, total_of(ends, i, stop));
+        i = stop;
+        continue;
+      }
+      for (; i < stop; ++i) {
+        const int first = ends.first[i];
+        const int last = ends.last[i];
+        const Index voxels = last - first + 1;
+        add(sums_of(pieces[i]), origin, {voxels, voxels * (first + last) >> 1U, first, last});
+      }
+    }
+  }
+
+  static void add(Geometry& sums, PerAxis<int> origin, const Stretch& stretch) {
+    const auto [z, y, x] = origin;
+    const int first = x + stretch.first;
+    const int last = x + stretch.last;
+    sums.voxels += stretch.voxels;
+    sums.sum[0] += stretch.voxels * z;
+    sums.sum[1] += stretch.voxels * y;
+    sums.sum[2] += stretch.voxels * x + stretch.sum;
+    // The box of all but the smallest pieces seldom grows, other than along z.
+    sums.highest[0] = z;
+    if (y > sums.highest[1] || last > sums.highest[2] || y < sums.lowest[1] ||
+        first < sums.lowest[2]) [[unlikely]] {
       sums.fold({0, {}, {z, y, first}, {z, y, last}}, Plainly{});
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "core/kernels/blocks.hpp"
@@ -58,27 +59,49 @@ class ForeignSums {
 };
 
 /// Calls walk(a block's words, sums_of) on each CPU thread, and returns the sums of all pieces.
-/// sums_of(piece) leads straight to the record of a piece that begins in the block.
+///
+/// If the table is small, each later block has a copy of it. Otherwise sums_of(piece) leads
+/// straight to the record of a piece that begins in the block, and to a hash table for the others.
 template <class Sums, class Walk>
 Bytes reduce_blocks(const char* label, const Slab& slab, const Walk& walk) {
   Bytes records(bytes_of<Sums>(slab.pieces));
   auto* const table = reinterpret_cast<Sums*>(records.data());
-  std::vector<ForeignSums<Sums>> foreign(slab.blocks.size());
+  const std::size_t blocks = slab.blocks.size();
+  const bool copied = records.size() * blocks <= slab.first.bytes();
+  std::vector<std::vector<Sums>> copies(blocks);
+  std::vector<ForeignSums<Sums>> foreign(blocks);
   for_each_block(label, std::ssize(slab.blocks), [&](Index b) {
-    const Block block = slab.blocks[static_cast<std::size_t>(b)];
+    const auto index = static_cast<std::size_t>(b);
+    const Block block = slab.blocks[index];
+    std::uninitialized_fill(table + block.pieces.begin, table + block.pieces.end, Sums{});
+    const bool has_copy = copied && b > 0;
+    if (has_copy) copies[index].resize(static_cast<std::size_t>(slab.pieces));
+    const Range direct = has_copy ? Range{0, slab.pieces} : block.pieces;
     ForeignSums<Sums> others;
     with_bit_instructions([&] {
-      std::uninitialized_fill(table + block.pieces.begin, table + block.pieces.end, Sums{});
       const Walk own = walk;  // So that its stores cannot alias its members.
       own(block.words,
-          [&others, table, first = static_cast<Id>(block.pieces.begin),
-           owned = static_cast<Id>(block.pieces.size())](Id piece) -> Sums& {
-            return piece - first < owned ? table[piece] : others[piece];
+          [&others, sums = has_copy ? copies[index].data() : table,
+           first = static_cast<Id>(direct.begin),
+           count = static_cast<Id>(direct.size())](Id piece) -> Sums& {
+            if (piece - first < count) [[likely]] {
+              return sums[piece];
+            }
+            return others[piece];
           });
     });
-    foreign[static_cast<std::size_t>(b)] = std::move(others);
+    foreign[index] = std::move(others);
   });
   for (const auto& others : foreign) others.fold_into(table);
+  if (!copied || blocks == 1) return records;
+  for_each_block("voxspan::measure::fold_copies", std::ssize(slab.blocks), [&](Index b) {
+    const Range share = even_share(slab.pieces, std::ssize(slab.blocks), b);
+    for (const std::vector<Sums>& copy : std::span(copies).subspan(1)) {
+      for (Index piece = share.begin; piece < share.end; ++piece) {
+        table[piece].fold(copy[static_cast<std::size_t>(piece)], Plainly{});
+      }
+    }
+  });
   return records;
 }
 

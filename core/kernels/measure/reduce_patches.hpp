@@ -11,6 +11,23 @@
 namespace voxspan {
 namespace detail {
 
+/// Calls add(sums_of(piece), patch) for each patch in `lane` of a word.
+template <class Add, class SumsOf>
+VOXSPAN_INLINE void add_patches(const Spans& spans, const Place& place, Word lane, const Add& add,
+                                const SumsOf& sums_of) {
+  if ((spans.bits[place.word] & lane) == 0) return;
+  const auto each = [&](const auto& add_patch) {
+    spans.for_each_piece(place.word, lane, [&](Id piece, Word mask) {
+      add_patch(sums_of(piece), Patch{place, mask, piece});
+    });
+  };
+  if constexpr (requires { Add::shares_work_in_word; }) {
+    add.in_word(place, each);
+  } else {
+    each(add);
+  }
+}
+
 template <class Add>
 struct PatchWalk {
   Spans spans;
@@ -20,9 +37,7 @@ struct PatchWalk {
   void operator()(Range words, const SumsOf& sums_of) const {
     for (Place place = Place::of(spans.grid, words.begin); place.word < words.end;
          place.to_next_word(spans.grid)) {
-      spans.for_each_piece(place.word, all_bits, [&](Id piece, Word mask) {
-        add(sums_of(piece), Patch{place, mask, piece});
-      });
+      add_patches(spans, place, all_bits, add, sums_of);
     }
   }
 };
@@ -50,7 +65,7 @@ struct StripKernel {
     Id newer_piece = none;
     Id older_piece = none;
     Strips{strip_rows}.walk(spans.grid, lanes.strip_of(thread), [&](const Place& place) {
-      spans.for_each_piece(place.word, lane, [&](Id piece, Word mask) {
+      add_patches(spans, place, lane, add, [&](Id piece) -> Sums& {
         if (piece != newer_piece) {
           if (piece != older_piece) {
             if (older_piece != none) table[older_piece].fold(older, Atomically<false>{});
@@ -62,7 +77,7 @@ struct StripKernel {
           older_piece = newer_piece;
           newer_piece = piece;
         }
-        add(newer, Patch{place, mask, piece});
+        return newer;
       });
     });
     if (older_piece != none) table[older_piece].fold(older, Atomically<true>{});

@@ -5,6 +5,7 @@
 #include "core/base/portable_math.hpp"
 #include "core/kernels/measure/crofton.hpp"
 #include "core/kernels/measure/summed.hpp"
+#include "core/kernels/measure/surroundings.hpp"
 
 namespace voxspan {
 namespace {
@@ -29,9 +30,10 @@ struct Exits {
 struct AddExits {
   Scene scene;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Exits& sums, const Patch& patch) const {
-    const Surroundings around(scene, patch);
-    count(sums.all, patch, [&](int dz, int dy) { return around.alike(dz, dy); });
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Exits& sums, const Patch& patch,
+                                              const RowsRound<>& alike) const {
+    count(sums.all, patch, alike);
+    const Surroundings around(scene, patch.place, patch.mask);
     if (!around.near_border()) return;
     count(sums.outwards, patch, [&](int dz, int dy) { return around.in_sample(dz, dy); });
   }
@@ -39,18 +41,26 @@ struct AddExits {
   template <class Stays>
   KOKKOS_FORCEINLINE_FUNCTION void count(Index* exits, const Patch& patch,
                                          const Stays& stays) const {
-    int found[step_kinds + 1] = {};
+    // Counting the steps that stay saves a complement of each row.
+    int stay[step_kinds + 1] = {};
+    int planes[2] = {};
     VOXSPAN_UNROLL
-    for (int row = 0; row < 9; ++row) {
-      const int dz = row / 3 - 1;
-      const int dy = row % 3 - 1;
+    for (int dz = -1; dz <= 1; ++dz) {
       if (!scene.covers(patch.place.z, dz)) continue;
-      const Triple staying = stays(dz, dy);
-      const int digits = 4 * dz * dz + 2 * dy * dy;
-      found[digits] += patch.count(~staying.here);
-      found[digits + 1] += patch.count(~staying.left) + patch.count(~staying.right);
+      ++planes[dz * dz];
+      VOXSPAN_UNROLL
+      for (int dy = -1; dy <= 1; ++dy) {
+        const Triple staying = stays(dz, dy);
+        const int digits = 4 * dz * dz + 2 * dy * dy;
+        stay[digits] += patch.count(staying.here);
+        stay[digits + 1] += patch.count(staying.left) + patch.count(staying.right);
+      }
     }
-    for (int kind = 0; kind < step_kinds; ++kind) exits[kind] += found[kind + 1];
+    VOXSPAN_UNROLL
+    for (int digits = 1; digits <= step_kinds; ++digits) {
+      const int steps = planes[digits >> 2] << ((digits >> 1 & 1) + (digits & 1));
+      exits[digits - 1] += steps * patch.voxels() - stay[digits];
+    }
   }
 };
 
@@ -71,7 +81,7 @@ class MeasureSurface final : public Summed<MeasureSurface, Exits> {
 
   [[nodiscard]] Bytes reduce(const Subject& subject) const override {
     return reduce_patches<Exits>("voxspan::measure::surface", subject.slab,
-                                 AddExits{subject.scene});
+                                 AmongAlike<9, AddExits>{{subject.scene}});
   }
 
   [[nodiscard]] bool counts_seams() const override { return true; }

@@ -1,5 +1,6 @@
 #include "core/base/error.hpp"
 #include "core/kernels/measure/summed.hpp"
+#include "core/kernels/measure/surroundings.hpp"
 
 // The Euler number grows by a local amount with each span, given the rows that came before it.
 
@@ -19,12 +20,12 @@ struct AddEuler {
   Scene scene;
   bool corners;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Euler& sums, const Patch& patch) const {
-    const Surroundings around(scene, patch);
-    const Triple own = around.alike(0, 0);
-    const Triple up = around.alike(0, -1);
-    const Triple back = around.alike(-1, 0);
-    const Triple back_up = around.alike(-1, -1);
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Euler& sums, const Patch& patch,
+                                              const RowsRound<5>& alike) const {
+    const Triple own = alike(0, 0);
+    const Triple up = alike(0, -1);
+    const Triple back = alike(-1, 0);
+    const Triple back_up = alike(-1, -1);
     int in_plane = 0;
     int with_back = 0;
     if (corners) {
@@ -34,8 +35,8 @@ struct AddEuler {
                patch.count(rows.right & ~rows.here);
       };
       in_plane = patch.count(~own.left) - meetings(up);
-      with_back = meetings(up) - meetings(up | back | back_up) -
-                  meetings(back | around.alike(-1, 1)) + meetings(back);
+      with_back = meetings(up) - meetings(up | back | back_up) - meetings(back | alike(-1, 1)) +
+                  meetings(back);
     } else {
       // Voxels less pairs, plus squares, less cubes. Along x, each difference is a count of runs.
       const auto runs = [&](const Triple& rows) { return patch.count(rows.here & ~rows.left); };
@@ -51,7 +52,8 @@ class MeasureTopology final : public Summed<MeasureTopology, Euler> {
   using Summed::Summed;
 
   [[nodiscard]] Bytes reduce(const Subject& subject) const override {
-    const AddEuler add{subject.scene, frame().connectivity == Connectivity::corners};
+    const AmongAlike<5, AddEuler> add{
+        {subject.scene, frame().connectivity == Connectivity::corners}};
     return reduce_patches<Euler>("voxspan::measure::topology", subject.slab, add);
   }
 

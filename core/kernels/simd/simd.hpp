@@ -40,4 +40,19 @@ inline constexpr int max_listed_words = 1024;
 /// room for 64 more than that.
 int list_set_bits(const Word* words, int count, std::uint16_t* positions);
 
+template <class Number>
+struct Tally {
+  Number sum;
+  Number squares;
+  Number lowest;
+  Number highest;
+};
+
+/// Whether `tally_masked` may be called. It needs AVX-512, which loads only the chosen values.
+bool can_tally();
+
+/// Of the values whose bit is set, for uint8, uint16 and int16. `mask` must not be 0.
+template <class T>
+Tally<Index> tally_masked(const T* values, Word mask);
+
 }  // namespace voxspan::simd
