@@ -4,7 +4,7 @@
 required_packages=(g++ make cmake libopenmpi-dev openmpi-bin libhdf5-dev libyaml-cpp-dev zlib1g-dev
   libcli11-dev)
 # voxspan builds without these, but reads fewer formats, or builds and runs more slowly.
-optional_packages=(ninja-build libisal-dev libdeflate-dev libzstd-dev liblz4-dev liblzf-dev
+optional_packages=(ninja-build libdeflate-dev libzstd-dev liblz4-dev liblzf-dev
   libblosc-dev libaec-dev libtiff-dev)
 gtest_packages=(libgtest-dev libgmock-dev)
 # Tests skip without these.
