@@ -12,6 +12,7 @@
 #include "io/config/load.hpp"
 #include "io/export/csv.hpp"
 #include "io/export/xdmf.hpp"
+#include "io/hdf5/file.hpp"
 #include "io/output/staging.hpp"
 #include "io/report/report.hpp"
 
@@ -152,6 +153,7 @@ ExitStatus run_config(const RunCommand& command, Runtime& runtime, Console& cons
 }  // namespace
 
 ExitStatus run(const RunCommand& command) {
+  io::hdf5::initialise();
   Runtime runtime{Runtime::RanksOnly{}};
   Console console(runtime.ranks().rank(), command.quiet);
   try {

@@ -42,7 +42,7 @@ endfunction()
 voxspan_library(voxspan_test_kokkos_main SOURCES main/kokkos_main.cpp
                 PUBLIC GTest::gtest PRIVATE Kokkos::kokkos)
 voxspan_library(voxspan_test_runtime_main SOURCES main/runtime_main.cpp
-                PUBLIC GTest::gtest voxspan_base PRIVATE voxspan_runtime)
+                PUBLIC GTest::gtest voxspan_base PRIVATE voxspan_hdf5 voxspan_runtime)
 
 add_subdirectory(core/distributed)
 add_subdirectory(core/kernels/primitives)

@@ -13,7 +13,8 @@
 namespace voxspan::io::hdf5 {
 
 /// Registers the built-in filters and silences HDF5 on this thread. The functions below that open
-/// or create a file call it; call it yourself before any earlier HDF5 call.
+/// or create a file call it; call it yourself before any earlier HDF5 call, and before MPI starts:
+/// otherwise parallel HDF5 shuts down with MPI, and crashes on a file that failed to close.
 void initialise();
 
 /// "1.10.8", with " (parallel)" for an MPI build.

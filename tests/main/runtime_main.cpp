@@ -4,6 +4,8 @@
 
 #include <cstdio>
 
+#include "io/hdf5/file.hpp"
+
 namespace voxspan {
 namespace {
 
@@ -20,6 +22,7 @@ class FailurePrinter : public testing::EmptyTestEventListener {
 };
 
 int run_tests() {
+  io::hdf5::initialise();
   Runtime started;
   runtime = &started;
   if (test_ranks().rank() != 0) {
