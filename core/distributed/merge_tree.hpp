@@ -50,7 +50,7 @@ class MergeTree {
 
   Bytes send_up(const Level& level, ByteSpan bytes);
   Bytes send_down(const Level& level, ByteSpan bytes);
-  Bytes sweep(Bytes records, std::size_t record_bytes, const Join& join, bool only_below);
+  Bytes sweep(Bytes records, std::size_t size, const Join& join, bool only_below);
   std::vector<Index> sweep(const std::vector<Index>& values, Index (*join)(Index, Index),
                            bool only_below);
 

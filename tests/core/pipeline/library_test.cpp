@@ -17,7 +17,7 @@ using Cuboid = Kokkos::View<T***, Layout>;
 template <class Layout>
 Cuboid<float, Layout> rod_and_bars() {
   constexpr bool x_first = std::is_same_v<Layout, Kokkos::LayoutLeft>;
-  const Cuboid<float, Layout> slab("slab", x_first ? 70 : 2, 3, x_first ? 2 : 70);
+  Cuboid<float, Layout> slab("slab", x_first ? 70 : 2, 3, x_first ? 2 : 70);
   const auto host = Kokkos::create_mirror_view(slab);
   const auto set = [&](int z, int y, int x) { (x_first ? host(x, y, z) : host(z, y, x)) = 0.75F; };
   for (const int z : {0, 1}) set(z, 0, 0);
