@@ -17,6 +17,9 @@ edit_kokkos_for_cuda() {
   edit "$tree/cmake/kokkos_arch.cmake" \
     "/^KOKKOS_ARCH_OPTION(AMPERE86/a KOKKOS_ARCH_OPTION(CHOSEN GPU \"NVIDIA sm_$arch\")"
   edit "$tree/cmake/kokkos_arch.cmake" "/^CHECK_CUDA_ARCH(AMPERE86/a CHECK_CUDA_ARCH(CHOSEN sm_$arch)"
+  # Its own copies of CMake's CUDA targets are incomplete with a recent CMake.
+  edit "$tree/cmake/Modules/FindTPLCUDA.cmake" \
+    's/_IMPORTED_TPL(CUDA::cudart)/_CMAKE_TPL(CUDAToolkit)/; /_IMPORTED_TPL(CUDA::cuda_driver)/d'
   # Every later GPU can carve out shared memory as finely as Ampere.
   edit "$cuda/Kokkos_Cuda_BlockSize_Deduction.hpp" \
     's/^    switch (compute_capability) {/    if (compute_capability > 86) return 8;\n&/'
