@@ -4,6 +4,7 @@
 import math
 import subprocess
 import sys
+import time
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -32,11 +33,15 @@ def fastest_cc3d(
     """Checks that cc3d agrees, and returns a timer for the faster of its modes."""
     label = partial(cc3d.connected_components, volume, connectivity=connectivity)
     ours.run(connectivity, mode)
-    require(same_objects(ours.labels(), label()), f"cc3d at connectivity {connectivity}")
-    if mode == "by_value":
-        return partial(timed, label)
-    timers = [partial(timed, partial(label, binary_image=binary)) for binary in (True, False)]
-    return min(timers, key=lambda timer: timer())
+    tried: dict[float, Timer] = {}
+    for binary in (False,) if mode == "by_value" else (True, False):
+        start = time.perf_counter()
+        theirs = label(binary_image=binary)
+        tried[time.perf_counter() - start] = partial(timed, partial(label, binary_image=binary))
+        if not binary:
+            require(same_objects(ours.labels(), theirs), f"cc3d at connectivity {connectivity}")
+        del theirs
+    return tried[min(tried)]
 
 
 def labelling(bench: Bench) -> None:
