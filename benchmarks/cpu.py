@@ -27,10 +27,10 @@ from harness import (
 from volumes import REAL, cliffs, read, workloads
 
 
-def fastest_cc3d(
+def try_cc3d(
     ours: Labeller, volume: np.ndarray, connectivity: int, mode: str = "labels"
-) -> Timer:
-    """Checks that cc3d agrees, and returns a timer for the faster of its modes."""
+) -> dict[float, Timer]:
+    """Checks that cc3d agrees. Returns a timer for each of its modes, by the seconds of one run."""
     label = partial(cc3d.connected_components, volume, connectivity=connectivity)
     ours.run(connectivity, mode)
     tried: dict[float, Timer] = {}
@@ -41,6 +41,13 @@ def fastest_cc3d(
         if not binary:
             require(same_objects(ours.labels(), theirs), f"cc3d at connectivity {connectivity}")
         del theirs
+    return tried
+
+
+def fastest_cc3d(
+    ours: Labeller, volume: np.ndarray, connectivity: int, mode: str = "labels"
+) -> Timer:
+    tried = try_cc3d(ours, volume, connectivity, mode)
     return tried[min(tried)]
 
 
@@ -71,7 +78,8 @@ def large(bench: Bench) -> None:
             volume = read(file)
             ours.load(volume)
             for c in CONNECTIVITIES:
-                times = bench.medians(partial(ours.run, c), fastest_cc3d(ours, volume, c))
+                theirs = min(try_cc3d(ours, volume, c))  # No more runs: each takes up to 20 s.
+                times = [*bench.medians(partial(ours.run, c)), theirs]
                 least = None if CORES < 16 else 40 if name in REAL else 15
                 table.speed_up(
                     f"labelling 1024³, {CORES} threads: cc3d", f"{name} {c}", times, least
