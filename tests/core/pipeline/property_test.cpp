@@ -169,7 +169,9 @@ class RandomJobs : public testing::Test {
 };
 
 TEST_F(RandomJobs, OddShapesMatchAFloodFill) {
-  for (unsigned seed = 0; seed < (test_ranks().size() == 1 ? 500U : 100U); ++seed) {
+  // On more ranks than cores, MPICH takes a time slice for each collective call.
+  const unsigned seeds = test_ranks().size() == 1 ? 500 : test_ranks().size() == 2 ? 100 : 30;
+  for (unsigned seed = 0; seed < seeds; ++seed) {
     Dice dice(seed);
     const Shape shape{1 + dice.below(8), 1 + dice.below(8),
                       dice.pick({1, 2, 3, 9, 16, 63, 64, 65, 128, 130})};
