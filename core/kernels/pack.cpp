@@ -16,7 +16,7 @@ using Quarter [[gnu::may_alias]] = std::uint16_t;
 template <class T>
 struct __attribute__((aligned(16), may_alias)) Sixteen {
   using Cell = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
-  static constexpr int in_cell = sizeof(Cell) / sizeof(T);
+  static constexpr int in_cell = sizeof(T) < 4 ? 4 / sizeof(T) : 1;
 
   Cell cells[quarter_bits / in_cell];
 

@@ -47,7 +47,7 @@ struct AddExits {
     VOXSPAN_UNROLL
     for (int dz = -1; dz <= 1; ++dz) {
       if (!scene.covers(patch.place.z, dz)) continue;
-      ++planes[dz * dz];
+      ++planes[dz == 0 ? 0 : 1];
       VOXSPAN_UNROLL
       for (int dy = -1; dy <= 1; ++dy) {
         const Triple staying = stays(dz, dy);
