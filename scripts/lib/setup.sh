@@ -75,7 +75,8 @@ build_program() {
   say "Building ${build#"$root"/}/bin/voxspan"
   # A folder that scripts/test configured keeps its tests, and a new one needs no GoogleTest.
   if [[ -f $build/CMakeCache.txt ]]; then configure; else configure -DVOXSPAN_BUILD_TESTS=OFF; fi
-  cmake --build "$build" --parallel "$jobs" --target voxspan >&2
+  # With the library, so that `cmake --install` finds all that it needs.
+  cmake --build "$build" --parallel "$jobs" --target voxspan voxspan_entry >&2
 }
 
 provide_test_dependencies() {
