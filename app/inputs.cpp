@@ -33,6 +33,11 @@ std::shared_ptr<VolumeSource> open_companion(const std::optional<io::VolumeSpec>
   return opened.source;
 }
 
+bool same_volume(io::VolumeSpec spec, const io::VolumeSpec& other) {
+  spec.key = other.key;
+  return spec == other;
+}
+
 void calibrate(const io::InputConfig& input, Inputs& inputs) {
   Calibration& calibration = inputs.job.analysis.calibration;
   calibration.origin = input.origin;
@@ -62,8 +67,9 @@ Inputs open_inputs(const io::Config& config) {
   job.volume = inputs.volume.source;
   job.mask = open_companion(config.input.mask, inputs);
   for (const io::FieldConfig& field : config.fields) {
-    job.fields.push_back({field.name, open_companion(field.values, inputs),
-                          open_companion(field.subtract, inputs),
+    auto values = open_companion(field.values, inputs);
+    if (same_volume(field.values, config.input.volume)) values = job.volume;
+    job.fields.push_back({field.name, std::move(values), open_companion(field.subtract, inputs),
                           open_companion(field.divide_by, inputs), field.min_divisor});
   }
   job.products = config.output.products();

@@ -86,7 +86,11 @@ class SingleJob {
     if (is_float(job().volume->info().type)) {
       warn_of_values("floating-point");
     } else {
-      job().volume = probe_ = std::make_shared<GreyProbe>(job().volume);
+      probe_ = std::make_shared<GreyProbe>(job().volume);
+      for (FieldInput& field : job().fields) {
+        if (field.values == job().volume) field.values = probe_;
+      }
+      job().volume = probe_;
     }
   }
 

@@ -2,14 +2,15 @@
 add_library(
   voxspan_host_kernels OBJECT
   face.cpp label/number_in_blocks.cpp label/unite_in_blocks.cpp measure/crofton.cpp
-  measure/geometry_by_spans.cpp measure/registry.cpp measure/value.cpp paint_rows.cpp
+  measure/geometry_by_spans.cpp measure/octets.cpp measure/reduce_octets.cpp
+  measure/registry.cpp measure/value.cpp paint_rows.cpp
   simd/expand_spans.cpp simd/list_set_bits.cpp simd/pack_rows.cpp simd/tally.cpp)
 target_link_libraries(voxspan_host_kernels PRIVATE voxspan_base)
 # Each vector file has its own Portable, Avx2 and Avx512.
 set_target_properties(voxspan_host_kernels PROPERTIES UNITY_BUILD OFF)
 # g++ would gather a record's four sums into one vector, at more cost than it saves.
-set_source_files_properties(measure/geometry_by_spans.cpp PROPERTIES COMPILE_OPTIONS
-                            -fno-tree-slp-vectorize)
+set_source_files_properties(measure/geometry_by_spans.cpp measure/reduce_octets.cpp
+                            PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 
 voxspan_library(
   voxspan_kernels

@@ -45,7 +45,7 @@ VOXSPAN_TARGET_AVX2 __attribute__((flatten, noinline)) void run_with_avx2(const 
 }
 
 template <class Work>
-VOXSPAN_TARGET_AVX512 __attribute__((flatten, noinline)) void run_with_avx512(const Work& work) {
+VOXSPAN_TARGET_AVX512BW __attribute__((flatten, noinline)) void run_with_avx512(const Work& work) {
   work();
 }
 #endif
@@ -65,7 +65,7 @@ void with_bit_instructions(const Work& work) {
 template <class Work>
 void with_widest_vectors(const Work& work) {
 #ifdef VOXSPAN_X86
-  if (instruction_set() == InstructionSet::avx512) return detail::run_with_avx512(work);
+  if (instruction_set() >= InstructionSet::avx512bw) return detail::run_with_avx512(work);
 #endif
   with_bit_instructions(work);
 }

@@ -7,6 +7,7 @@
 #include "core/kernels/ordered_bits.hpp"
 #include "core/kernels/primitives/gather.hpp"
 #include "core/kernels/primitives/reduce.hpp"
+#include "core/kernels/simd/simd.hpp"
 
 namespace voxspan {
 namespace {
@@ -77,21 +78,32 @@ struct WordSumKernel {
     const Grid& grid = inside.grid;
     const Index end =
         (i + 1) * words_per_sum < grid.words() ? (i + 1) * words_per_sum : grid.words();
-    // Side by side, so that a CPU can add them as vectors.
-    constexpr int lanes = 16;
+    // Floats side by side, so that a CPU can add them as vectors.
+    constexpr int lanes = std::is_integral_v<T> ? 1 : 16;
     using Total = std::conditional_t<std::is_integral_v<T>, int, double>;
     Total sum[lanes] = {};
+    const auto add_word = [&](const T* some) {
+      simd::prefetch_after(some, word_bits);
+      for (int x = 0; x < word_bits; x += lanes) {
+        for (int lane = 0; lane < lanes; ++lane) sum[lane] += some[x + lane];
+      }
+    };
     Total rest = 0;
-    for (Place place = Place::of(grid, i * words_per_sum); place.word < end;
-         place.to_next_word(grid)) {
-      const T* const some = inside.values + place.first_voxel(grid);
-      Word left = inside.mask(place);
-      if (left == all_bits) {
-        for (int x = 0; x < word_bits; x += lanes) {
-          for (int lane = 0; lane < lanes; ++lane) sum[lane] += some[x + lane];
+    if (inside.sample == nullptr) {  // Then the rows need not be told apart.
+      Index voxel = i * words_per_sum * word_bits;
+      const Index last = end * word_bits < grid.voxels() ? end * word_bits : grid.voxels();
+      for (; voxel + word_bits <= last; voxel += word_bits) add_word(inside.values + voxel);
+      for (; voxel < last; ++voxel) rest += inside.values[voxel];
+    } else {
+      for (Place place = Place::of(grid, i * words_per_sum); place.word < end;
+           place.to_next_word(grid)) {
+        const T* const some = inside.values + place.first_voxel(grid);
+        Word left = inside.sample[place.word];
+        if (left == all_bits) {
+          add_word(some);
+        } else {
+          for (; left != 0; left = without_lowest_bit(left)) rest += some[lowest_bit(left)];
         }
-      } else {
-        for (; left != 0; left = without_lowest_bit(left)) rest += some[lowest_bit(left)];
       }
     }
     for (const Total part : sum) rest += part;

@@ -105,13 +105,13 @@ struct Lanes {
   }
 };
 
-/// A bit for each voxel of a slab. A kernel may load, and must ignore, a row and a word beyond each
-/// end, so that it needs no branch there.
+/// A bit for each voxel of a slab. A kernel may load, and must ignore, a row and eight words beyond
+/// each end, so that it needs no branch there.
 class BitArray {
  public:
   BitArray() = default;
   explicit BitArray(const Grid& grid)
-      : guard_(grid.row_words + 1), storage_(grid.words() + 2 * guard_) {}
+      : guard_(divide_up(grid.row_words + 8, 8) * 8), storage_(grid.words() + 2 * guard_) {}
 
   /// Null for an array that was never made.
   [[nodiscard]] Word* data() const { return storage_.data() + guard_; }

@@ -41,9 +41,4 @@ struct Scene {
   }
 };
 
-/// A scene of `slab` alone, without wraps or seams.
-inline Scene scene_of(const Slab& slab) {
-  return {slab.spans(), slab.sample.data(), slab.values.data()};
-}
-
 }  // namespace voxspan

@@ -93,6 +93,8 @@ struct Slab {
   BitArray sample;
   /// Only when labelling by value: the bits of each piece's value.
   DeviceArray<std::uint64_t> values;
+  /// Only until it has been measured as a field: the volume's own values.
+  DeviceArray<std::byte> input;
 
   [[nodiscard]] Spans spans() const {
     return {grid, bits.data(), starts.data(), first.data(), piece.data()};

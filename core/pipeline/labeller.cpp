@@ -26,11 +26,11 @@ Labeller::Labeller(Context& context) : context_(context) {
 }
 
 void Labeller::find_holes() {
-  Stage stage{"holes", Connectivity::faces, {}, [this](std::size_t slab) {
+  Stage stage{"holes", Connectivity::faces, {}, [this](std::size_t slab, bool /*with_input*/) {
                 const Range planes = context_.slabs[slab];
                 BitArray sample = read_sample(context_, planes);
                 Slab background = label_background(context_.grid_of(planes), sample,
-                                                   read_foreground(planes, sample));
+                                                   read_foreground(planes, sample, nullptr));
                 background.sample = std::move(sample);
                 return background;
               }};
@@ -45,8 +45,9 @@ void Labeller::find_holes() {
   }
 }
 
-BitArray Labeller::read_foreground(Range planes, const BitArray& sample) {
-  BitArray bits = read_members(context_, *context_.job.volume, planes, foreground_);
+BitArray Labeller::read_foreground(Range planes, const BitArray& sample,
+                                   DeviceArray<std::byte>* input) {
+  BitArray bits = read_members(context_, *context_.job.volume, planes, foreground_, input);
   keep_inside(context_.grid_of(planes), sample.data(), bits.data());
   return bits;
 }
@@ -55,24 +56,28 @@ Slab Labeller::label_background(const Grid& grid, const BitArray& sample, const 
   return label_bits(grid, background_of(grid, sample.data(), bits.data()), Connectivity::faces);
 }
 
-Slab Labeller::label(std::size_t slab, bool with_values) {
+Slab Labeller::label(std::size_t slab, bool with_values, bool with_input) {
   const Timed labelling(context_.clock, &StageTimes::label);
   const Range planes = context_.slabs[slab];
   const Grid grid = context_.grid_of(planes);
   BitArray sample = read_sample(context_, planes);
   Slab labelled;
+  DeviceArray<std::byte> input;
   if (context_.job.analysis.labeling.by_value) {
-    const DenseSlab dense = read_dense(context_, *context_.job.volume, planes);
+    DenseSlab dense = read_dense(context_, *context_.job.volume, planes);
     labelled = label_values(grid, pack_values(grid, dense.values, foreground_, sample.data()),
                             dense.values, context_.frame.connectivity);
     if (with_values) find_piece_values(labelled, dense.values);
+    if (with_input) input = std::move(dense.storage);
   } else {
-    BitArray bits = read_foreground(planes, sample);
-    if (!holes_.empty())
+    BitArray bits = read_foreground(planes, sample, with_input ? &input : nullptr);
+    if (!holes_.empty()) {
       add_pieces(label_background(grid, sample, bits), holes_[slab], bits.data());
+    }
     labelled = label_bits(grid, std::move(bits), context_.frame.connectivity);
   }
   labelled.sample = std::move(sample);
+  labelled.input = std::move(input);
   return labelled;
 }
 

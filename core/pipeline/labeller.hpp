@@ -14,14 +14,14 @@ class Labeller {
   /// Collective. Makes the passes that the foreground needs first: for Otsu, and to find holes.
   explicit Labeller(Context& context);
 
-  /// `slab.values` is filled only if `with_values`.
-  Slab label(std::size_t slab, bool with_values);
+  /// `slab.values` is filled only if `with_values`, and `slab.input` only if `with_input`.
+  Slab label(std::size_t slab, bool with_values, bool with_input);
 
   [[nodiscard]] std::optional<double> threshold() const { return threshold_; }
 
  private:
   void find_holes();
-  BitArray read_foreground(Range planes, const BitArray& sample);
+  BitArray read_foreground(Range planes, const BitArray& sample, DeviceArray<std::byte>* input);
   static Slab label_background(const Grid& grid, const BitArray& sample, const BitArray& bits);
 
   Context& context_;

@@ -14,15 +14,17 @@ Stage main_stage(const Context& context, Labeller& labeller) {
   const Products& products = job.products;
   const bool compares_pieces =
       products.table || context.plan.slabs.size() > 1 || context.frame.periodic != PerAxis<bool>{};
-  return {
-      .name = "label",
-      .connectivity = context.frame.connectivity,
-      .measurements = measurements_of(job, context.frame),
-      .label = [=, &labeller](std::size_t slab) { return labeller.label(slab, compares_pieces); },
-      .fields = job.fields,
-      .counts_profiles = asks_for(job, profiles_name),
-      .counts_spans = products.spans,
-      .keeps_slabs = products.volume || products.spans || products.voxel_lists};
+  return {.name = "label",
+          .connectivity = context.frame.connectivity,
+          .measurements = measurements_of(job, context.frame),
+          .label =
+              [=, &labeller](std::size_t slab, bool with_input) {
+                return labeller.label(slab, compares_pieces, with_input);
+              },
+          .fields = job.fields,
+          .counts_profiles = asks_for(job, profiles_name),
+          .counts_spans = products.spans,
+          .keeps_slabs = products.volume || products.spans || products.voxel_lists};
 }
 
 }  // namespace

@@ -23,6 +23,22 @@ void read_rows(const Context& context, VolumeSource& source, Range planes, const
   });
 }
 
+/// The same, and returns the values.
+template <class Visit>
+DeviceArray<std::byte> store_rows(const Context& context, VolumeSource& source, Range planes,
+                                  const Visit& visit) {
+  const Grid grid = context.grid_of(planes);
+  const Index row_bytes = grid.width * static_cast<Index>(size_of(source.info().type));
+  DeviceArray<std::byte> storage(grid.rows() * row_bytes);
+  fill_from_host(storage.data(), storage.size(), [&](std::byte* bytes) {
+    read_rows(context, source, planes, [&](const std::byte* values, Index row, Index rows) {
+      visit(values, row, rows);
+      std::memcpy(bytes + row * row_bytes, values, static_cast<std::size_t>(rows * row_bytes));
+    });
+  });
+  return storage;
+}
+
 DenseSlab as_doubles(const Grid& grid, const DenseSlab& slab) {
   DeviceArray<std::byte> storage(static_cast<Index>(bytes_of<double>(grid.voxels())));
   combine(grid, reinterpret_cast<double*>(storage.data()), Combine::assign, slab.values, 0);
@@ -31,17 +47,20 @@ DenseSlab as_doubles(const Grid& grid, const DenseSlab& slab) {
 
 }  // namespace
 
-BitArray read_members(Context& context, VolumeSource& source, Range planes, const ValueSet& set) {
+BitArray read_members(Context& context, VolumeSource& source, Range planes, const ValueSet& set,
+                      DeviceArray<std::byte>* kept) {
   const Grid grid = context.grid_of(planes);
   const DataType type = source.info().type;
   if (source.is_resident()) return pack_members(grid, {source.resident(planes.begin), type}, set);
   const Timed reading(context.clock, &StageTimes::read);
   BitArray bits(grid);
   fill_from_host(bits.data(), grid.words(), [&](Word* words) {
-    read_rows(context, source, planes, [&](const std::byte* values, Index row, Index rows) {
+    const auto pack = [&](const std::byte* values, Index row, Index rows) {
       simd::pack_members(values, {rows, grid.width, size_of(type)}, set,
                          words + row * grid.row_words);
-    });
+    };
+    if (kept == nullptr) return read_rows(context, source, planes, pack);
+    *kept = store_rows(context, source, planes, pack);
   });
   return bits;
 }
@@ -56,14 +75,7 @@ DenseSlab read_dense(Context& context, VolumeSource& source, Range planes) {
   const DataType type = source.info().type;
   if (source.is_resident()) return {{source.resident(planes.begin), type}, {}};
   const Timed reading(context.clock, &StageTimes::read);
-  const Grid grid = context.grid_of(planes);
-  const Index row_bytes = grid.width * static_cast<Index>(size_of(type));
-  DeviceArray<std::byte> storage(grid.rows() * row_bytes);
-  fill_from_host(storage.data(), storage.size(), [&](std::byte* bytes) {
-    read_rows(context, source, planes, [&](const std::byte* values, Index row, Index rows) {
-      std::memcpy(bytes + row * row_bytes, values, static_cast<std::size_t>(rows * row_bytes));
-    });
-  });
+  auto storage = store_rows(context, source, planes, [](auto... /*rows*/) {});
   return {{storage.data(), type}, std::move(storage)};
 }
 

@@ -12,8 +12,10 @@ struct DenseSlab {
   DeviceArray<std::byte> storage;
 };
 
-/// The values of a file are packed band by band as they are decoded, and never stored.
-BitArray read_members(Context& context, VolumeSource& source, Range planes, const ValueSet& set);
+/// The values of a file are packed band by band as they are decoded, and stored only if there is a
+/// place for them in `kept`.
+BitArray read_members(Context& context, VolumeSource& source, Range planes, const ValueSet& set,
+                      DeviceArray<std::byte>* kept = nullptr);
 
 /// Empty without a mask.
 BitArray read_sample(Context& context, Range planes);

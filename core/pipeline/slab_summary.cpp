@@ -36,20 +36,30 @@ Buffer<Id> count_spans_of_pieces(const Slab& slab) {
   return counts;
 }
 
-void measure_pieces(Context& context, const Stage& stage, const Subject& subject, Range planes,
-                    SlabSummary& summary) {
+void measure_pieces(Context& context, const Stage& stage, Slab& slab, const Scene& scene,
+                    Range planes, SlabSummary& summary) {
   const Timed measuring(context.clock, &StageTimes::measure);
-  const Slab& slab = subject.slab;
   std::vector<Bytes>& records = summary.table.records;
-  while (records.size() < stage.measurements.size() - stage.fields.size()) {
-    records.push_back(stage.measurements[records.size()]->reduce(subject));
+  const std::size_t first_field = stage.measurements.size() - stage.fields.size();
+  records.resize(stage.measurements.size());
+  summary.field_sums.resize(stage.fields.size());
+  const auto measure_field = [&](std::size_t field, const DenseSlab& dense) {
+    const std::size_t m = first_field + field;
+    records[m] = stage.measurements[m]->reduce({slab, scene, dense.values});
+    summary.field_sums[field] = sum_inside(slab.grid, dense.values, slab.sample.data());
+  };
+  // First, so that the memory holds one field at a time.
+  const std::optional<std::size_t> own = field_of_input(context.job, stage);
+  if (own) {
+    const Dense values{slab.input.data(), context.job.volume->info().type};
+    measure_field(*own, as_grey(slab.grid, {values, std::move(slab.input)}));
   }
-  for (const FieldInput& field : stage.fields) {
+  for (std::size_t m = 0; m < first_field; ++m) {
+    records[m] = stage.measurements[m]->reduce({slab, scene, {}});
+  }
+  for (std::size_t field = 0; field < stage.fields.size(); ++field) {
     context.ranks.poll();
-    const DenseSlab dense = read_field(context, field, planes);
-    records.push_back(
-        stage.measurements[records.size()]->reduce({slab, subject.scene, dense.values}));
-    summary.field_sums.push_back(sum_inside(slab.grid, dense.values, slab.sample.data()));
+    if (field != own) measure_field(field, read_field(context, stage.fields[field], planes));
   }
   if (stage.counts_spans) summary.table.spans_of_piece = count_spans_of_pieces(slab);
   if (stage.counts_profiles) summary.foreground = count_in_planes(slab.grid, slab.bits.data());
@@ -85,7 +95,7 @@ std::optional<SlabSummary> SlabSummary::from_bytes(ByteSpan bytes, const Stage& 
 }
 
 Scene scene_in(const Frame& frame, const Slab& slab, Index z) {
-  Scene scene = scene_of(slab);
+  Scene scene{slab.spans(), slab.sample.data(), slab.values.data()};
   scene.z_begin = static_cast<int>(z);
   scene.wraps_y = frame.periodic[1];
   scene.wraps_x = frame.periodic[2];
@@ -94,12 +104,12 @@ Scene scene_in(const Frame& frame, const Slab& slab, Index z) {
   return scene;
 }
 
-SlabSummary summarise_slab(Context& context, const Stage& stage, const Slab& slab, Range planes) {
+SlabSummary summarise_slab(Context& context, const Stage& stage, Slab& slab, Range planes) {
   const Scene scene = scene_in(context.frame, slab, planes.begin);
   SlabSummary summary;
   summary.table.spans = slab.piece.size();
   summary.table.pieces = slab.pieces;
-  measure_pieces(context, stage, {slab, scene, {}}, planes, summary);
+  measure_pieces(context, stage, slab, scene, planes, summary);
   summary.wraps = find_crossings(scene, stage.connectivity);
   if (!scene.seam_below && !scene.seam_above) return summary;
   const HostCopy<std::uint64_t> values(slab.values.data(), slab.values.size());

@@ -47,6 +47,6 @@ struct SlabSummary {
 /// The slab or seam that begins at plane `z`, with the job's wraps.
 Scene scene_in(const Frame& frame, const Slab& slab, Index z);
 
-SlabSummary summarise_slab(Context& context, const Stage& stage, const Slab& slab, Range planes);
+SlabSummary summarise_slab(Context& context, const Stage& stage, Slab& slab, Range planes);
 
 }  // namespace voxspan

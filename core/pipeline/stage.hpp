@@ -16,8 +16,8 @@ struct Stage {
   Connectivity connectivity;
   /// Geometry comes first, then the value if there is one, and those of `fields` last.
   Measurements measurements;
-  /// Labels one of this rank's slabs.
-  std::function<Slab(std::size_t slab)> label;
+  /// Labels one of this rank's slabs. See Slab::input.
+  std::function<Slab(std::size_t slab, bool with_input)> label;
   std::span<const FieldInput> fields{};
   bool counts_profiles = false;
   bool counts_spans = false;
@@ -34,6 +34,9 @@ struct Stage {
 
 /// The measurements of a job's table. Throws InputError if one is unknown or cannot be made.
 Measurements measurements_of(const Job& job, const Frame& frame);
+
+/// Which of a stage's fields is the job's own volume, so that one reading serves both.
+std::optional<std::size_t> field_of_input(const Job& job, const Stage& stage);
 
 /// Measurements of the whole sample, which keep no record for each piece.
 inline constexpr std::string_view profiles_name = "profiles";

@@ -52,7 +52,7 @@ class Surveyor {
 
   SlabSummary work_on(std::size_t index) {
     const Range planes = context_.slabs[index];
-    Slab slab = stage_.label(index);
+    Slab slab = stage_.label(index, field_of_input(context_.job, stage_).has_value());
     context_.ranks.poll();
     make_room(index, slab.pieces);
     SlabSummary summary = summarise_slab(context_, stage_, slab, planes);

@@ -110,7 +110,7 @@ void write_components(Context& context, const Stage& stage, Components& componen
   for (std::size_t index = 0; index < context.slabs.size(); ++index) {
     const Range planes = context.slabs[index];
     Slab slab = std::exchange(components.survey().kept[index], {});
-    if (slab.grid.planes == 0) slab = stage.label(index);
+    if (slab.grid.planes == 0) slab = stage.label(index, false);
     if (slab.pieces != components.tables()[index].pieces ||
         slab.piece.size() != components.tables()[index].spans) {
       throw InputError("the input changed while the job ran, in planes " +

@@ -36,6 +36,8 @@ struct VolumeSpec {
   std::optional<DataType> dtype;
   std::optional<ByteOrder> byte_order;
   std::optional<Index> offset;
+
+  friend bool operator==(const VolumeSpec&, const VolumeSpec&) = default;
 };
 
 }  // namespace voxspan::io

@@ -2,7 +2,7 @@
 
 #include "core/kernels/measure/geometry_by_spans.hpp"
 #include "core/kernels/measure/summed.hpp"
-#include "core/kernels/measure/surroundings.hpp"
+#include "core/kernels/measure/voxel_sums.hpp"
 
 namespace voxspan {
 namespace {
@@ -12,60 +12,20 @@ Index periods_before(Index position, Index length) {
   return position / length - (position % length < 0 ? 1 : 0);
 }
 
-struct AddVoxels {
-  int z_begin;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Geometry& sums, const Patch& patch) const {
-    const Index voxels = patch.voxels();
-    const int z = z_begin + patch.place.z;
-    const int y = patch.place.y;
-    const int x = patch.place.x();
-    sums.voxels += voxels;
-    sums.sum[0] += voxels * z;
-    sums.sum[1] += voxels * y;
-    sums.sum[2] += voxels * x + patch.sum_of_bits();
-    Plainly::lower(sums.lowest[0], z);
-    Plainly::lower(sums.lowest[1], y);
-    Plainly::lower(sums.lowest[2], x + lowest_bit(patch.mask));
-    sums.highest[0] = z;  // Patches come in raster order.
-    Plainly::raise(sums.highest[1], y);
-    Plainly::raise(sums.highest[2], x + highest_bit(patch.mask));
-  }
-};
-
-struct AddVoxelsInMask {
-  Scene scene;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Geometry& sums, const Patch& patch) const {
-    if (!scene.is_seam) AddVoxels{scene.z_begin}(sums, patch);
-    if (sums.on_mask_edge != 0) return;
-    // An axis of length 1 has no border.
-    const Grid& grid = scene.spans.grid;
-    const Surroundings around(scene, patch.place, patch.mask);
-    Word inside = all_bits;
-    for (int step = -1; step <= 1; step += 2) {
-      const bool deep = grid.planes > 1 || scene.seam_below || scene.seam_above;
-      if (deep && scene.covers(patch.place.z, step)) inside &= around.in_sample(step, 0).here;
-      if (grid.height > 1) inside &= around.in_sample(0, step).here;
-    }
-    const Triple row = around.in_sample(0, 0);
-    if (grid.width > 1) inside &= row.left & row.right;
-    if ((patch.mask & ~inside) != 0) sums.on_mask_edge = 1;
-  }
-};
-
 class MeasureGeometry final : public Summed<MeasureGeometry, Geometry> {
  public:
   using Summed::Summed;
 
   [[nodiscard]] Bytes reduce(const Subject& subject) const override {
     constexpr auto label = "voxspan::measure::geometry";
-    if (work_in_blocks() && !frame().masked) {
-      return reduce_geometry_by_spans(label, subject.slab, subject.scene.z_begin);
+    const AddVoxels add{subject.scene.z_begin};
+    if (frame().masked) {
+      return reduce_terms<Geometry>(label, subject.slab, AddVoxelsInMask{add, subject.scene});
     }
-    return frame().masked
-               ? reduce_patches<Geometry>(label, subject.slab, AddVoxelsInMask{subject.scene})
-               : reduce_patches<Geometry>(label, subject.slab, AddVoxels{subject.scene.z_begin});
+    if (work_in_blocks() && instruction_set() != InstructionSet::avx512) {
+      return reduce_geometry_by_spans(label, subject.slab, add.z_begin);
+    }
+    return reduce_terms<Geometry>(label, subject.slab, add);
   }
 
   [[nodiscard]] bool counts_seams() const override { return frame().masked; }

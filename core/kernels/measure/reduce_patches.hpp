@@ -5,42 +5,12 @@
 #include "core/kernels/launch.hpp"
 #include "core/kernels/measure/fold.hpp"
 #include "core/kernels/measure/measurement.hpp"
-#include "core/kernels/measure/patch.hpp"
+#include "core/kernels/measure/patch_walk.hpp"
 #include "core/kernels/measure/reduce_blocks.hpp"
+#include "core/kernels/measure/reduce_octets.hpp"
 
 namespace voxspan {
 namespace detail {
-
-/// Calls add(sums_of(piece), patch) for each patch in `lane` of a word.
-template <class Add, class SumsOf>
-VOXSPAN_INLINE void add_patches(const Spans& spans, const Place& place, Word lane, const Add& add,
-                                const SumsOf& sums_of) {
-  if ((spans.bits[place.word] & lane) == 0) return;
-  const auto each = [&](const auto& add_patch) {
-    spans.for_each_piece(place.word, lane, [&](Id piece, Word mask) {
-      add_patch(sums_of(piece), Patch{place, mask, piece});
-    });
-  };
-  if constexpr (requires { Add::shares_work_in_word; }) {
-    add.in_word(place, each);
-  } else {
-    each(add);
-  }
-}
-
-template <class Add>
-struct PatchWalk {
-  Spans spans;
-  Add add;
-
-  template <class SumsOf>
-  void operator()(Range words, const SumsOf& sums_of) const {
-    for (Place place = Place::of(spans.grid, words.begin); place.word < words.end;
-         place.to_next_word(spans.grid)) {
-      add_patches(spans, place, all_bits, add, sums_of);
-    }
-  }
-};
 
 /// Each thread keeps the sums of its last two pieces in registers, and adds them atomically to one
 /// of several copies of the table: one piece often holds nearly all voxels.
@@ -99,8 +69,9 @@ struct FoldCopiesKernel {
 
   KOKKOS_INLINE_FUNCTION void operator()(Index piece) const {
     Sums total = tables[piece];
-    for (Index copy = 1; copy < copies; ++copy)
+    for (Index copy = 1; copy < copies; ++copy) {
       total.fold(tables[copy * pieces + piece], Plainly{});
+    }
     tables[piece] = total;
   }
 };
@@ -144,10 +115,17 @@ Bytes reduce_patches(const char* label, const Slab& slab, const Add& add) {
   if (slab.pieces == 0) return {};
   if constexpr (on_host) {
     if (work_in_blocks()) {
-      return reduce_blocks<Sums>(label, slab, detail::PatchWalk<Add>{slab.spans(), add});
+      return reduce_blocks<Sums>(label, slab, PatchWalk<Add>{slab.spans(), add});
     }
   }
   return detail::reduce_on_threads<Sums>(label, slab, add);
+}
+
+/// The same for an `Add` that reduce_octets takes.
+template <class Sums, class Add>
+Bytes reduce_terms(const char* label, const Slab& slab, const Add& add) {
+  auto records = work_in_blocks() ? reduce_octets<Sums>(label, slab, add) : std::nullopt;
+  return records ? std::move(*records) : reduce_patches<Sums>(label, slab, add);
 }
 
 }  // namespace voxspan

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "core/base/portable_math.hpp"
+#include "core/kernels/measure/moments.hpp"
 #include "core/kernels/measure/summed.hpp"
 
 namespace voxspan {
@@ -14,83 +15,29 @@ using Wide = __uint128_t;
 Wide wide(const WideSum& sum) { return Wide{sum.high} << 64U | sum.low; }
 Wide wide(Index value) { return static_cast<Wide>(value); }
 
-struct Moments {
-  Index voxels = 0;
-  Index sum[3] = {};
-  /// Of the products zz, zy, zx, yy, yx and xx.
-  WideSum products[6];
-
-  template <class Op>
-  KOKKOS_FORCEINLINE_FUNCTION void fold(const Moments& other, Op op) {
-    op.add(voxels, other.voxels);
-    for (int i = 0; i < 3; ++i) op.add(sum[i], other.sum[i]);
-    for (int i = 0; i < 6; ++i) op.add(products[i], other.products[i]);
-  }
-
-  void shift(const PerAxis<Index>& by) {
-    WideSum* product = products;
-    for (std::size_t a = 0; a < 3; ++a) {
-      for (std::size_t b = a; b < 3; ++b, ++product) {
-        const Wide moved = wide(*product) + wide(sum[a]) * wide(by[b]) +
-                           wide(sum[b]) * wide(by[a]) + wide(voxels) * wide(by[a]) * wide(by[b]);
-        *product = {static_cast<std::uint64_t>(moved), static_cast<std::uint64_t>(moved >> 64U)};
-      }
+/// Exact up to its last division, and so the same wherever the component lies.
+SymmetricMatrix covariance(const Moments& moments, const PerAxis<double>& voxel_size) {
+  const auto& [voxels, sum, products] = moments;
+  SymmetricMatrix matrix{};
+  const double squared = static_cast<double>(voxels) * static_cast<double>(voxels);
+  const WideSum* product = products;
+  for (std::size_t a = 0; a < 3; ++a) {
+    for (std::size_t b = a; b < 3; ++b, ++product) {
+      const Wide spread = wide(voxels) * wide(*product) - wide(sum[a]) * wide(sum[b]);
+      matrix[a][b] = matrix[b][a] = static_cast<double>(static_cast<__int128_t>(spread)) / squared *
+                                    (voxel_size[a] * voxel_size[b]);
     }
-    for (std::size_t a = 0; a < 3; ++a) sum[a] += voxels * by[a];
   }
-
-  /// Exact up to its last division, and so the same wherever the component lies.
-  [[nodiscard]] SymmetricMatrix covariance(const PerAxis<double>& voxel_size) const {
-    SymmetricMatrix matrix{};
-    const double squared = static_cast<double>(voxels) * static_cast<double>(voxels);
-    const WideSum* product = products;
-    for (std::size_t a = 0; a < 3; ++a) {
-      for (std::size_t b = a; b < 3; ++b, ++product) {
-        const Wide spread = wide(voxels) * wide(*product) - wide(sum[a]) * wide(sum[b]);
-        matrix[a][b] = matrix[b][a] = static_cast<double>(static_cast<__int128_t>(spread)) /
-                                      squared * (voxel_size[a] * voxel_size[b]);
-      }
-    }
-    return matrix;
-  }
-};
-
-/// 1^2 + ... + (n - 1)^2, times 6.
-KOKKOS_FORCEINLINE_FUNCTION int six_squares_below(int n) { return (n - 1) * n * (2 * n - 1); }
-
-struct AddMoments {
-  int z_begin;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Moments& sums, const Patch& patch) const {
-    int six_squares = 0;
-    Word begins = patch.mask & ~(patch.mask << 1U);
-    for (Word ends = patch.mask & ~(patch.mask >> 1U); ends != 0; ends = without_lowest_bit(ends)) {
-      six_squares +=
-          six_squares_below(lowest_bit(ends) + 1) - six_squares_below(lowest_bit(begins));
-      begins = without_lowest_bit(begins);
-    }
-    const Index n = patch.voxels();
-    const Index z = z_begin + patch.place.z;
-    const Index y = patch.place.y;
-    const Index x = patch.place.x();
-    const Index bits = patch.sum_of_bits();
-    const Index xs = n * x + bits;
-    const auto of = [](Index product) { return WideSum{static_cast<std::uint64_t>(product), 0}; };
-    sums.fold({n,
-               {n * z, n * y, xs},
-               {of(n * z * z), of(n * z * y), of(z * xs), of(n * y * y), of(y * xs),
-                of(x * (xs + bits) + six_squares / 6)}},
-              Plainly{});
-  }
-};
+  return matrix;
+}
 
 class MeasureShape final : public Summed<MeasureShape, Moments> {
  public:
   using Summed::Summed;
 
   [[nodiscard]] Bytes reduce(const Subject& subject) const override {
-    return reduce_patches<Moments>("voxspan::measure::shape", subject.slab,
-                                   AddMoments{subject.scene.z_begin});
+    return reduce_terms<Moments>("voxspan::measure::shape", subject.slab,
+                                 AddMoments{subject.scene.z_begin});
   }
 
   [[nodiscard]] std::vector<ColumnInfo> columns() const override {
@@ -120,13 +67,25 @@ class MeasureShape final : public Summed<MeasureShape, Moments> {
       cells << none << none << none;
       return;
     }
-    for (const double variance : descending_eigenvalues(moments.covariance(space.voxel_size))) {
+    for (const double variance : descending_eigenvalues(covariance(moments, space.voxel_size))) {
       cells << (variance > 0 ? std::sqrt(20 * variance) : 0.0);
     }
   }
 };
 
 }  // namespace
+
+void Moments::shift(const PerAxis<Index>& by) {
+  WideSum* product = products;
+  for (std::size_t a = 0; a < 3; ++a) {
+    for (std::size_t b = a; b < 3; ++b, ++product) {
+      const Wide moved = wide(*product) + wide(sum[a]) * wide(by[b]) + wide(sum[b]) * wide(by[a]) +
+                         wide(voxels) * wide(by[a]) * wide(by[b]);
+      *product = {static_cast<std::uint64_t>(moved), static_cast<std::uint64_t>(moved >> 64U)};
+    }
+  }
+  for (std::size_t a = 0; a < 3; ++a) sum[a] += voxels * by[a];
+}
 
 std::unique_ptr<Measurement> measure_shape(const Frame& frame) {
   return std::make_unique<MeasureShape>(frame);

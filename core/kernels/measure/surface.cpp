@@ -4,65 +4,11 @@
 
 #include "core/base/portable_math.hpp"
 #include "core/kernels/measure/crofton.hpp"
+#include "core/kernels/measure/exits.hpp"
 #include "core/kernels/measure/summed.hpp"
-#include "core/kernels/measure/surroundings.hpp"
 
 namespace voxspan {
 namespace {
-
-/// Steps that are mirror images weigh the same. Kind k has |dz|, |dy|, |dx| as the digits of k + 1.
-constexpr int step_kinds = 7;
-
-struct Exits {
-  /// Steps from the piece to anything else, and those of them that leave the sample.
-  Index all[step_kinds] = {};
-  Index outwards[step_kinds] = {};
-
-  template <class Op>
-  KOKKOS_FORCEINLINE_FUNCTION void fold(const Exits& other, Op op) {
-    for (int kind = 0; kind < step_kinds; ++kind) {
-      op.add(all[kind], other.all[kind]);
-      op.add(outwards[kind], other.outwards[kind]);
-    }
-  }
-};
-
-struct AddExits {
-  Scene scene;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Exits& sums, const Patch& patch,
-                                              const RowsRound<>& alike) const {
-    count(sums.all, patch, alike);
-    const Surroundings around(scene, patch.place, patch.mask);
-    if (!around.near_border()) return;
-    count(sums.outwards, patch, [&](int dz, int dy) { return around.in_sample(dz, dy); });
-  }
-
-  template <class Stays>
-  KOKKOS_FORCEINLINE_FUNCTION void count(Index* exits, const Patch& patch,
-                                         const Stays& stays) const {
-    // Counting the steps that stay saves a complement of each row.
-    int stay[step_kinds + 1] = {};
-    int planes[2] = {};
-    VOXSPAN_UNROLL
-    for (int dz = -1; dz <= 1; ++dz) {
-      if (!scene.covers(patch.place.z, dz)) continue;
-      ++planes[dz == 0 ? 0 : 1];
-      VOXSPAN_UNROLL
-      for (int dy = -1; dy <= 1; ++dy) {
-        const Triple staying = stays(dz, dy);
-        const int digits = 4 * dz * dz + 2 * dy * dy;
-        stay[digits] += patch.count(staying.here);
-        stay[digits + 1] += patch.count(staying.left) + patch.count(staying.right);
-      }
-    }
-    VOXSPAN_UNROLL
-    for (int digits = 1; digits <= step_kinds; ++digits) {
-      const int steps = planes[digits >> 2] << ((digits >> 1 & 1) + (digits & 1));
-      exits[digits - 1] += steps * patch.voxels() - stay[digits];
-    }
-  }
-};
 
 class MeasureSurface final : public Summed<MeasureSurface, Exits> {
  public:
@@ -80,8 +26,7 @@ class MeasureSurface final : public Summed<MeasureSurface, Exits> {
   }
 
   [[nodiscard]] Bytes reduce(const Subject& subject) const override {
-    return reduce_patches<Exits>("voxspan::measure::surface", subject.slab,
-                                 AmongAlike<9, AddExits>{{subject.scene}});
+    return reduce_terms<Exits>("voxspan::measure::surface", subject.slab, AddExits{subject.scene});
   }
 
   [[nodiscard]] bool counts_seams() const override { return true; }

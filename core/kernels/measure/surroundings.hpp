@@ -6,19 +6,22 @@
 namespace voxspan {
 
 /// For each voxel of a word, some fact about the voxels at x - 1, x and x + 1 of a row.
-struct Triple {
-  Word left;
-  Word here;
-  Word right;
+template <class Bits>
+struct TripleOf {
+  Bits left;
+  Bits here;
+  Bits right;
 
-  VOXSPAN_INLINE Triple operator|(const Triple& other) const {
+  VOXSPAN_INLINE TripleOf operator|(const TripleOf& other) const {
     return {left | other.left, here | other.here, right | other.right};
   }
 
-  VOXSPAN_INLINE Triple operator&(const Triple& other) const {
+  VOXSPAN_INLINE TripleOf operator&(const TripleOf& other) const {
     return {left & other.left, here & other.here, right & other.right};
   }
 };
+
+using Triple = TripleOf<Word>;
 
 /// The first `count` of the nine rows round a word, in raster order. The fifth is its own.
 /// A row that the scene lacks is all 0.
@@ -47,7 +50,6 @@ class Surroundings {
     needs_right_ = mask >> right_bit_ & (scene.wraps_x || !at_right ? 1 : 0);
     inner_row_ =
         place.z > 0 && place.z < grid.planes - 1 && place.y > 0 && place.y < grid.height - 1;
-    at_an_end_ = (mask & ((at_left ? 1 : 0) | (at_right ? Word{1} << last_bit : 0))) != 0;
   }
 
   template <int count>
@@ -84,9 +86,12 @@ class Surroundings {
     });
   }
 
-  /// False if all neighbours are sure to be in the sample.
-  [[nodiscard]] VOXSPAN_INLINE bool near_border() const {
-    return scene_.sample != nullptr || !inner_row_ || at_an_end_;
+  /// Whether the slab has all the rows round it, without a wrap.
+  [[nodiscard]] VOXSPAN_INLINE bool in_inner_row() const { return inner_row_; }
+
+  /// How many steps along x lead out of the volume.
+  [[nodiscard]] VOXSPAN_INLINE int row_ends() const {
+    return static_cast<int>(((mask_ & 1U) ^ needs_left_) + (mask_ >> right_bit_ ^ needs_right_));
   }
 
  private:
@@ -116,32 +121,6 @@ class Surroundings {
   Word needs_left_;
   Word needs_right_;
   bool inner_row_;
-  bool at_an_end_;
-};
-
-/// For reduce_patches. Calls add(sums, patch, rows) with the first `count` rows round the patch:
-/// which of their voxels are foreground and, when labelling by value, have the patch's value.
-template <int count, class Add>
-struct AmongAlike {
-  static constexpr bool shares_work_in_word = true;
-
-  Add add;
-
-  /// Without values, all patches of a word share their rows.
-  template <class Visit>
-  VOXSPAN_INLINE void in_word(const Place& place, const Visit& visit) const {
-    const Scene& scene = add.scene;
-    RowsRound<count> alike;
-    if (scene.values == nullptr) {
-      Surroundings(scene, place, scene.spans.bits[place.word]).find_foreground(alike);
-    }
-    visit([&](auto& sums, const Patch& patch) {
-      if (scene.values != nullptr) {
-        Surroundings(scene, place, patch.mask).find_value(scene.values[patch.piece], alike);
-      }
-      add(sums, patch, alike);
-    });
-  }
 };
 
 }  // namespace voxspan

@@ -87,7 +87,7 @@ struct Avx2 {
 
 struct Avx512 {
   template <class T>
-  VOXSPAN_TARGET_AVX512 static void expand(Word bits, Word ends, const T* labels, T* out) {
+  VOXSPAN_TARGET_AVX512BW static void expand(Word bits, Word ends, const T* labels, T* out) {
     // A running sum of the ends within each group of 16 voxels.
     __m512i sums = _mm512_maskz_set1_epi8(ends << 1U & 0xFFFEFFFEFFFEFFFEU, 1);
     sums = _mm512_add_epi8(sums, _mm512_bslli_epi128(sums, 1));
@@ -104,7 +104,8 @@ struct Avx512 {
   }
 
   template <class T>
-  VOXSPAN_TARGET_AVX512 static void store(__m128i index, __mmask16 bits, const T* labels, T* out) {
+  VOXSPAN_TARGET_AVX512BW static void store(__m128i index, __mmask16 bits, const T* labels,
+                                            T* out) {
     if constexpr (sizeof(T) == 1) {
       _mm_storeu_epi8(out, _mm_maskz_shuffle_epi8(bits, load_16(labels), index));
     } else if constexpr (sizeof(T) == 2) {
@@ -160,7 +161,7 @@ VOXSPAN_TARGET_AVX2 __attribute__((flatten)) void expand_with_avx2(Arguments... 
 }
 
 template <class... Arguments>
-VOXSPAN_TARGET_AVX512 __attribute__((flatten)) void expand_with_avx512(Arguments... arguments) {
+VOXSPAN_TARGET_AVX512BW __attribute__((flatten)) void expand_with_avx512(Arguments... arguments) {
   expand_rows<Avx512>(arguments...);
 }
 #endif
@@ -173,7 +174,7 @@ void expand_spans(const Word* bits, const Word* starts, const void* labels, Rows
     auto* to = static_cast<T*>(out);
 #ifdef VOXSPAN_X86
     const InstructionSet set = instruction_set();
-    if (set == InstructionSet::avx512) return expand_with_avx512(bits, starts, from, rows, to);
+    if (set >= InstructionSet::avx512bw) return expand_with_avx512(bits, starts, from, rows, to);
     if (set == InstructionSet::avx2) return expand_with_avx2(bits, starts, from, rows, to);
 #endif
     expand_rows<Portable>(bits, starts, from, rows, to);

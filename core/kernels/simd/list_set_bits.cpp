@@ -59,8 +59,7 @@ VOXSPAN_TARGET_AVX2 int list_avx2(const Word* words, int count, std::uint16_t* p
   return static_cast<int>(next - positions);
 }
 
-__attribute__((target("avx512f,avx512bw,avx512vl,avx512vbmi2,avx2,bmi,bmi2,lzcnt,popcnt"))) int
-list_vbmi2(const Word* words, int count, std::uint16_t* positions) {
+VOXSPAN_TARGET_AVX512 int list_vbmi2(const Word* words, int count, std::uint16_t* positions) {
   static constexpr auto ascending = [] {
     std::array<std::uint8_t, word_bits> bytes{};
     std::iota(bytes.begin(), bytes.end(), std::uint8_t{0});
@@ -94,9 +93,7 @@ list_vbmi2(const Word* words, int count, std::uint16_t* positions) {
 int list_set_bits(const Word* words, int count, std::uint16_t* positions) {
 #ifdef VOXSPAN_X86
   const InstructionSet set = instruction_set();
-  if (set == InstructionSet::avx512 && __builtin_cpu_supports("avx512vbmi2")) {
-    return list_vbmi2(words, count, positions);
-  }
+  if (set == InstructionSet::avx512) return list_vbmi2(words, count, positions);
   if (set != InstructionSet::portable) return list_avx2(words, count, positions);
 #endif
   return list_portable(words, count, positions);

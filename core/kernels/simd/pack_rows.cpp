@@ -15,9 +15,6 @@ namespace {
 /// Past this many intervals, a search for each value beats a vector pass for each interval.
 constexpr std::size_t most_interval_passes = 24;
 
-/// The hardware prefetcher stops at page ends, and one core needs the lines in flight.
-constexpr int prefetch_bytes = 2048;
-
 /// The magnitude of integers, which need no second look for a negative zero.
 struct EveryBit {};
 
@@ -82,7 +79,7 @@ struct Avx2 : ByFlags<Avx2> {
 
 struct Avx512 {
   template <class T>
-  VOXSPAN_TARGET_AVX512 static Word members(const T* values, BitInterval interval) {
+  VOXSPAN_TARGET_AVX512BW static Word members(const T* values, BitInterval interval) {
     using Vector [[gnu::vector_size(64)]] = T;
     Word bits = 0;
     for (std::size_t i = 0; i < word_bits; i += 64 / sizeof(T)) {
@@ -93,7 +90,7 @@ struct Avx512 {
   }
 
   template <class T, class Magnitude>
-  VOXSPAN_TARGET_AVX512 static Word equal(const T* a, const T* b, Magnitude magnitude) {
+  VOXSPAN_TARGET_AVX512BW static Word equal(const T* a, const T* b, Magnitude magnitude) {
     using Vector [[gnu::vector_size(64)]] = T;
     Word bits = 0;
     for (std::size_t i = 0; i < word_bits; i += 64 / sizeof(T)) {
@@ -110,7 +107,7 @@ struct Avx512 {
   }
 
   template <class T>
-  VOXSPAN_TARGET_AVX512 static Word at_most(__m512i a, __m512i b) {
+  VOXSPAN_TARGET_AVX512BW static Word at_most(__m512i a, __m512i b) {
     if constexpr (sizeof(T) == 1) return _mm512_cmple_epu8_mask(a, b);
     if constexpr (sizeof(T) == 2) return _mm512_cmple_epu16_mask(a, b);
     if constexpr (sizeof(T) == 4) return _mm512_cmple_epu32_mask(a, b);
@@ -118,7 +115,7 @@ struct Avx512 {
   }
 
   template <class Work>
-  VOXSPAN_TARGET_AVX512 __attribute__((flatten)) static void run(const Work& work) {
+  VOXSPAN_TARGET_AVX512BW __attribute__((flatten)) static void run(const Work& work) {
     work(Avx512{});
   }
 };
@@ -130,7 +127,7 @@ void dispatch(Rows rows, const Work& work) {
   with_unsigned_of_size(rows.element_bytes, [&](auto zero) {
     const auto typed = [&](auto instructions) { work(instructions, zero); };
 #ifdef VOXSPAN_X86
-    if (instruction_set() == InstructionSet::avx512) return Avx512::run(typed);
+    if (instruction_set() >= InstructionSet::avx512bw) return Avx512::run(typed);
     if (instruction_set() == InstructionSet::avx2) return Avx2::run(typed);
 #endif
     Portable::run(typed);
@@ -147,10 +144,7 @@ void pack_words(const T* values, const T* others, Rows rows, Word* bits, Test te
       const Index at = row_begin + x;
       const Word in_row = first_bits(rows.length - x);
       if (at + word_bits <= total) {
-        for (std::size_t line = 0; line < sizeof(T); ++line) {
-          __builtin_prefetch(reinterpret_cast<const char*>(others + at) + prefetch_bytes +
-                             64 * line);
-        }
+        prefetch_after(others + at, word_bits);
         *bits++ = test(values + at, others + at) & in_row;
       } else {
         std::array<T, word_bits> last_values{};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -10,6 +11,18 @@
 
 /// The host's inner loops. Each picks AVX-512, AVX2 or portable code at run time.
 namespace voxspan::simd {
+
+/// Asks for as many values as these, some way ahead. The hardware prefetcher stops at page ends,
+/// and one core needs the lines in flight.
+template <class T>
+VOXSPAN_INLINE void prefetch_after([[maybe_unused]] const T* values, [[maybe_unused]] int count) {
+#ifndef __CUDA_ARCH__
+  constexpr std::size_t ahead = 2048;
+  for (std::size_t at = 0; at < static_cast<std::size_t>(count) * sizeof(T); at += 64) {
+    __builtin_prefetch(reinterpret_cast<const char*>(values) + ahead + at);
+  }
+#endif
+}
 
 /// Consecutive rows of a dense array. As bits, each row starts a new word.
 struct Rows {
@@ -51,8 +64,16 @@ struct Tally {
 /// Whether `tally_masked` may be called. It needs AVX-512, which loads only the chosen values.
 bool can_tally();
 
-/// Of the values whose bit is set, for uint8, uint16 and int16. `mask` must not be 0.
+/// Of the values whose bit is set. The sums are of the values less `pivot`, which is one of them
+/// for float and double, and 0 for uint8, uint16 and int16. If a value is NaN, so is the highest.
+template <class T, class Number>
+Tally<Number> tally_masked(const T* values, Word mask, Number pivot);
+
+using EightIntegers = std::array<Index, 8>;
+
+/// The same for eight words of integers, which begin at `offsets`.
 template <class T>
-Tally<Index> tally_masked(const T* values, Word mask);
+Tally<EightIntegers> tally_eight(const T* values, const EightIntegers& offsets,
+                                 const std::array<Word, 8>& masks);
 
 }  // namespace voxspan::simd

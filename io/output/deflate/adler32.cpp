@@ -99,7 +99,7 @@ VOXSPAN_TARGET_AVX2 Sums sums_avx2(ByteSpan bytes) {
   return {sum_of_lanes(plain), width * sum_of_lanes(earlier) + sum_of_lanes(within)};
 }
 
-VOXSPAN_TARGET_AVX512 Sums sums_avx512(ByteSpan bytes) {
+VOXSPAN_TARGET_AVX512BW Sums sums_avx512(ByteSpan bytes) {
   const __m512i zero = _mm512_setzero_si512();
   const __m512i distances = _mm512_loadu_si512(distances_from_end.data());
   __m512i plain = zero;
@@ -119,7 +119,7 @@ VOXSPAN_TARGET_AVX512 Sums sums_avx512(ByteSpan bytes) {
 
 Sums sums_of_whole_steps(ByteSpan bytes) {
 #ifdef VOXSPAN_X86
-  if (instruction_set() == InstructionSet::avx512) return sums_avx512(bytes);
+  if (instruction_set() >= InstructionSet::avx512bw) return sums_avx512(bytes);
   if (instruction_set() == InstructionSet::avx2) return sums_avx2(bytes);
 #endif
   return sums_portable(bytes);

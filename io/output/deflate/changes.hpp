@@ -74,7 +74,7 @@ struct Avx2Compare {
 
 struct Avx512Compare {
   template <class T>
-  VOXSPAN_TARGET_AVX512 static std::uint64_t changes(const T* values) {
+  VOXSPAN_TARGET_AVX512BW static std::uint64_t changes(const T* values) {
     std::uint64_t word = 0;
     for (std::size_t i = 0; i < word_bits; i += sizeof(__m512i) / sizeof(T)) {
       const __m512i these = _mm512_loadu_si512(values + i);

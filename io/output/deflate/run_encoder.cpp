@@ -109,8 +109,8 @@ template <class T, class Sink>
 }
 
 template <class T, class Sink>
-[[gnu::flatten]] VOXSPAN_TARGET_AVX512 std::size_t walk_avx512(std::span<const T> values,
-                                                               Sink& sink) {
+[[gnu::flatten]] VOXSPAN_TARGET_AVX512BW std::size_t walk_avx512(std::span<const T> values,
+                                                                 Sink& sink) {
   return walk_with_local_sink<Avx512Compare>(values, sink);
 }
 #endif
@@ -120,7 +120,7 @@ std::size_t walk(ByteSpan elements, std::size_t width, Sink& sink) {
   return with_unsigned_of_size(width, [&]<class T>(T) {
     const std::span values(reinterpret_cast<const T*>(elements.data()), elements.size() / width);
 #ifdef VOXSPAN_X86
-    if (instruction_set() == InstructionSet::avx512) return walk_avx512(values, sink);
+    if (instruction_set() >= InstructionSet::avx512bw) return walk_avx512(values, sink);
     if (instruction_set() == InstructionSet::avx2) return walk_avx2(values, sink);
 #endif
     return walk_portable(values, sink);

@@ -160,7 +160,7 @@ class RandomJobs : public testing::Test {
     std::vector<Found> runs;
     for (const bool as_on_gpu : {false, true}) {
       kernel_form = {as_on_gpu, dice.pick({1, 1, 2, 3, 7})};
-      limit_instruction_set(static_cast<InstructionSet>(dice.below(3)));
+      limit_instruction_set(static_cast<InstructionSet>(dice.pick({0, 1, 2, 3, 3, 3})));
       runs.push_back(run_pipeline(volume, labeling, dice.one_in(2) ? shape.z : 1 + dice.below(4)));
       expect_answer(runs.back(), answer, shape, labeling);
     }

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+
+#include "core/base/bytes.hpp"
+#include "core/kernels/slab.hpp"
+
+namespace voxspan {
+
+/// What reduce_patches returns, from eight patches at once. Nothing if the CPU or the slab does not
+/// suit. `Add` has `terms` and `add` (see Terms), and is instantiated in reduce_octets.cpp.
+template <class Sums, class Add>
+std::optional<Bytes> reduce_octets(const char* label, const Slab& slab, const Add& add);
+
+}  // namespace voxspan
