@@ -60,11 +60,14 @@ def labelling(bench: Bench) -> None:
             two.load(volume)
             for c in CONNECTIVITIES:
                 peer = fastest_cc3d(one, volume, c)
+                against_peer = bench.medians(partial(one.run, c), peer)
+                # Rounds of their own: a virtual machine gives the pages that stay free during a long
+                # run of the peer back to its host, and only some of these would then pay for that.
                 timers = partial(one.run, c), partial(two.run, c), partial(one.run, c, "table")
-                theirs, alone, paired, with_table = bench.medians(peer, *timers)
+                alone, paired, with_table = bench.medians(*timers, factor=3)
                 require(np.array_equal(one.labels(), two.labels()), "1 and 2 threads")
                 case = f"{name} {c}"
-                table.speed_up("labelling, 1 thread: cc3d", case, [alone, theirs], 5 if real else 3)
+                table.speed_up("labelling, 1 thread: cc3d", case, against_peer, 5 if real else 3)
                 table.speed_up("labelling, 2 threads: 1 thread", case, [paired, alone], 1.8)
                 table.cost(
                     "with the table: without", case, [with_table, alone], 1.3 if real else None

@@ -92,8 +92,9 @@ class Bench:
     table: Table
     scratch: Path
 
-    def medians(self, *timers: Timer) -> list[float]:
-        return medians(self.options.repeats, *timers)
+    def medians(self, *timers: Timer, factor: int = 1) -> list[float]:
+        """Short runs can afford a `factor` more repeats."""
+        return medians(factor * self.options.repeats, *timers)
 
 
 Part = Callable[[Bench], None]

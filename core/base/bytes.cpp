@@ -10,7 +10,6 @@
 namespace voxspan {
 namespace {
 
-constexpr std::size_t huge_page = std::size_t{2} << 20U;
 constexpr std::align_val_t cache_line{64};
 
 #ifdef __SANITIZE_ADDRESS__

@@ -13,6 +13,8 @@
 
 namespace voxspan {
 
+inline constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
 /// Aligned to a cache line. Large blocks ask for huge pages, which fault in several times faster,
 /// and go back to the system when freed, which keeps resident memory within the budget.
 void* allocate_block(std::size_t bytes);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 
 /// Marks small functions that kernels call, without the cost of including Kokkos.
@@ -26,33 +27,43 @@ using Word = std::uint64_t;
 inline constexpr int word_bits = 64;
 inline constexpr Word all_bits = ~Word{0};
 
-VOXSPAN_INLINE int count_bits(Word word) {
+/// A GPU takes half the time for `Bits` of half a word.
+template <std::unsigned_integral Bits>
+VOXSPAN_INLINE int count_bits(Bits word) {
 #ifdef __CUDA_ARCH__
-  return __popcll(word);
+  return sizeof word == 8 ? __popcll(word) : __popc(static_cast<unsigned>(word));
 #else
   return __builtin_popcountll(word);
 #endif
 }
 
 /// `word` must not be 0.
-VOXSPAN_INLINE int lowest_bit(Word word) {
+template <std::unsigned_integral Bits>
+VOXSPAN_INLINE int lowest_bit(Bits word) {
 #ifdef __CUDA_ARCH__
-  return __ffsll(static_cast<long long>(word)) - 1;
+  return (sizeof word == 8 ? __ffsll(static_cast<long long>(word))
+                           : __ffs(static_cast<int>(word))) -
+         1;
 #else
   return __builtin_ctzll(word);
 #endif
 }
 
 /// `word` must not be 0.
-VOXSPAN_INLINE int highest_bit(Word word) {
+template <std::unsigned_integral Bits>
+VOXSPAN_INLINE int highest_bit(Bits word) {
 #ifdef __CUDA_ARCH__
-  return word_bits - 1 - __clzll(static_cast<long long>(word));
+  return sizeof word == 8 ? 63 - __clzll(static_cast<long long>(word))
+                          : 31 - __clz(static_cast<int>(word));
 #else
   return word_bits - 1 - __builtin_clzll(word);
 #endif
 }
 
-VOXSPAN_INLINE Word without_lowest_bit(Word word) { return word & (word - 1); }
+template <class Bits>
+VOXSPAN_INLINE Bits without_lowest_bit(Bits word) {
+  return word & (word - 1);
+}
 
 /// Bits 0 to `bit`, inclusive.
 VOXSPAN_INLINE Word bits_through(int bit) { return all_bits >> (word_bits - 1 - bit); }

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <optional>
 #include <utility>
+#include "core/base/sort_distinct.hpp"
 
 namespace voxspan {
 namespace {
@@ -19,8 +20,7 @@ std::vector<Index> distinct_keys(std::span<const Placement> placements) {
   std::vector<Index> keys;
   keys.reserve(placements.size());
   for (const Placement& placement : placements) keys.push_back(placement.key);
-  std::sort(keys.begin(), keys.end());
-  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+  sort_distinct(keys);
   return keys;
 }
 

@@ -1,9 +1,10 @@
 # What runs on the host alone. It does not see Kokkos, so it never goes through nvcc.
 add_library(
   voxspan_host_kernels OBJECT
-  face.cpp label/number_in_blocks.cpp label/unite_in_blocks.cpp measure/crofton.cpp
+  face.cpp label/list_pairs.cpp label/number_in_blocks.cpp label/unite_in_blocks.cpp measure/crofton.cpp
   measure/geometry_by_spans.cpp measure/octets.cpp measure/reduce_octets.cpp
-  measure/registry.cpp measure/value.cpp paint_rows.cpp
+  measure/registry.cpp measure/value.cpp
+  pack_in_blocks.cpp paint_rows.cpp
   simd/expand_spans.cpp simd/list_set_bits.cpp simd/pack_rows.cpp simd/tally.cpp)
 target_link_libraries(voxspan_host_kernels PRIVATE voxspan_base)
 # Each vector file has its own Portable, Avx2 and Avx512.
@@ -15,8 +16,8 @@ set_source_files_properties(measure/geometry_by_spans.cpp measure/reduce_octets.
 voxspan_library(
   voxspan_kernels
   SOURCES crossings.cpp device.cpp grey.cpp label/label.cpp measure/field.cpp measure/geometry.cpp
-          measure/shape.cpp measure/surface.cpp measure/topology.cpp pack.cpp paint_on_threads.cpp
-          profile.cpp $<TARGET_OBJECTS:voxspan_host_kernels>
+          measure/shape.cpp measure/surface.cpp measure/topology.cpp pack.cpp pack_on_threads.cpp
+          paint_on_threads.cpp profile.cpp $<TARGET_OBJECTS:voxspan_host_kernels>
   PUBLIC voxspan_base
   PRIVATE Kokkos::kokkos)
 # Where g++ 12 inlines these copies, it warns of negative sizes that no caller has.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/sort_distinct.hpp"
 #include "core/kernels/atomics.hpp"
 #include "core/kernels/label/contacts.hpp"
 #include "core/kernels/launch.hpp"
@@ -109,8 +110,8 @@ std::vector<Contact> find_crossings(const Scene& scene, Connectivity connectivit
     const Index count = download(counter)[0];
     if (count <= room) {
       Buffer<Contact> contacts = download(found.data(), count);
-      std::sort(contacts.begin(), contacts.end());
-      return {contacts.begin(), std::unique(contacts.begin(), contacts.end())};
+      sort_distinct(contacts);
+      return {contacts.begin(), contacts.end()};
     }
     room = count;
   }

@@ -22,6 +22,10 @@ void copy_to_host(void* to, const void* from, std::size_t bytes);
 void clear_device(void* block, std::size_t bytes);
 void wait_for_kernels();
 
+/// Has the host's threads fault in an unset block, each its own pages. Threads that meet in a fresh
+/// huge page would all clear one, or wait.
+void touch_pages(void* block, std::size_t bytes);
+
 template <class T>
 constexpr std::size_t bytes_of(Index count) {
   return static_cast<std::size_t>(count) * sizeof(T);
@@ -108,10 +112,11 @@ class HostCopy {
 /// Calls fill(host memory), and leaves the `count` values that it wrote in `device`.
 template <class T, class Fill>
 void fill_from_host(T* device, Index count, const Fill& fill) {
-  if (kernels_on_host()) return fill(device);
-  Buffer<T> staged(static_cast<std::size_t>(count));
-  fill(staged.data());
-  copy_to_device(device, staged.data(), bytes_of<T>(count));
+  Buffer<T> staged(kernels_on_host() ? 0 : static_cast<std::size_t>(count));
+  T* const host = kernels_on_host() ? device : staged.data();
+  touch_pages(host, bytes_of<T>(count));
+  fill(host);
+  copy_to_device(device, staged.data(), staged.size() * sizeof(T));
 }
 
 }  // namespace voxspan

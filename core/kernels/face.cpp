@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/sort_distinct.hpp"
 #include "core/kernels/label/label.hpp"
 
 namespace voxspan {
@@ -59,8 +60,7 @@ Face face_of(const Slab& slab, int plane, const std::uint64_t* values) {
   Buffer<Id>& pieces = face.slab_pieces;
   std::unique_copy(face.piece_of_span.begin(), face.piece_of_span.end(),
                    std::back_inserter(pieces));
-  std::sort(pieces.begin(), pieces.end());
-  pieces.erase(std::unique(pieces.begin(), pieces.end()), pieces.end());
+  sort_distinct(pieces);
   pieces.shrink_to_fit();
   auto found = pieces.begin();
   for (Id& piece : face.piece_of_span) {

@@ -57,15 +57,32 @@ struct Spans {
   /// spans of one piece share a call.
   template <class Visit>
   VOXSPAN_INLINE void for_each_piece(Index word, Word lane, const Visit& visit) const {
-    Word left = bits[word] & lane;
-    if (left == 0) return;
+    const Word left = bits[word] & lane;
+    if (left != 0) visit_pieces(left, entries(word), lane, piece + first[word], visit);
+  }
+
+  /// The same for the 32 bits from `shift` on, with masks that begin there.
+  template <class Visit>
+  VOXSPAN_INLINE void for_each_piece_in_half(Index word, int shift, const Visit& visit) const {
+    using Half = std::uint32_t;
+    const auto left = static_cast<Half>(bits[word] >> shift);
     const Word all_entries = entries(word);
-    const Word through_first = left ^ (left - 1);
-    const Id* next = piece + first[word] + count_bits(all_entries & through_first) - 1;
-    for (Word later = all_entries & lane & ~through_first; left != 0;) {
+    const int before = shift == 0 ? 0 : count_bits(static_cast<Half>(all_entries));
+    const Id* const pieces = piece + first[word] + before;
+    if (left != 0)
+      visit_pieces(left, static_cast<Half>(all_entries >> shift), ~Half{0}, pieces, visit);
+  }
+
+ private:
+  template <class Bits, class Visit>
+  static VOXSPAN_INLINE void visit_pieces(Bits left, Bits entries, Bits lane, const Id* pieces,
+                                          const Visit& visit) {
+    const Bits through_first = left ^ (left - 1);
+    const Id* next = pieces + count_bits(entries & through_first) - 1;
+    for (Bits later = entries & lane & ~through_first; left != 0;) {
       const Id id = *next++;
       for (; later != 0 && *next == id; ++next) later = without_lowest_bit(later);
-      const Word before_next = ~later & (later - 1);
+      const Bits before_next = ~later & (later - 1);
       visit(id, left & before_next);
       left &= ~before_next;
       later = without_lowest_bit(later);

@@ -3,14 +3,10 @@
 #include <algorithm>
 #include <cstring>
 #include <stdexcept>
+#include "core/base/sort_distinct.hpp"
 
 namespace voxspan {
 namespace {
-
-void sort_distinct(std::vector<Index>& values) {
-  std::sort(values.begin(), values.end());
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-}
 
 Index place_in(const std::vector<Index>& sorted, Index value) {
   return std::lower_bound(sorted.begin(), sorted.end(), value) - sorted.begin();

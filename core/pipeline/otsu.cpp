@@ -45,6 +45,11 @@ Extremes finite_range(Context& context) {
   return range;
 }
 
+[[noreturn]] void refuse_empty_sample() {
+  throw InputError(
+      "foreground.otsu: the sample holds no finite value. Check the dataset and input.mask");
+}
+
 /// The first level with the largest variance between the values up to it and those above.
 double best_level(const std::vector<double>& levels, const std::vector<Index>& counts) {
   double voxels = 0;
@@ -53,10 +58,7 @@ double best_level(const std::vector<double>& levels, const std::vector<Index>& c
     voxels += static_cast<double>(counts[i]);
     total += static_cast<double>(counts[i]) * levels[i];
   }
-  if (voxels == 0) {
-    throw InputError(
-        "foreground.otsu: the sample holds no finite value. Check the dataset and input.mask");
-  }
+  if (voxels == 0) refuse_empty_sample();
   double best = 0;
   double best_variance = -1;
   double below = 0;
@@ -86,7 +88,7 @@ double otsu_threshold(Context& context) {
   const Extremes range = discrete ? Extremes{lowest_integer - 0.5, lowest_integer + bins - 0.5}
                                   : finite_range(context);
   if (range.lowest == range.highest) return range.lowest;
-  if (range.lowest > range.highest) return best_level({}, {});
+  if (range.lowest > range.highest) refuse_empty_sample();
   if (std::isinf(range.highest - range.lowest)) {
     throw InputError(
         "foreground.otsu: the values span more than a double holds. Mask the outliers");

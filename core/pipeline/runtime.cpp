@@ -135,6 +135,8 @@ void check_gpu(cudaError_t status) {
 }
 
 int choose_gpu(int place_on_node) {
+  // The kernels use one stream, and CUDA's seven other queues take 0.13 s to set up and tear down.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
   int count = 0;
   check_gpu(cudaGetDeviceCount(&count));
   if (count == 0) check_gpu(cudaErrorNoDevice);

@@ -4,6 +4,7 @@
 #include "core/kernels/blocks.hpp"
 #include "core/kernels/label/forest.hpp"
 #include "core/kernels/label/in_blocks.hpp"
+#include "core/kernels/label/list_pairs.hpp"
 #include "core/kernels/simd/simd.hpp"
 
 // Words are taken in batches, through three flat loops: one vectorised loop finds the contacts, one
@@ -24,6 +25,7 @@ struct Batch {
   int united_rows;
   int compared_rows;
   std::array<std::uint16_t, (batch_words + 1) * std::size_t{word_bits}> positions;
+  std::array<SpanPair, (batch_words + 1) * std::size_t{word_bits}> pairs;
 
   /// Sets `masks` to all ones, but for `length` words from each multiple of `period`, plus `phase`.
   void mark_ends(Masks& masks, Index period, Index phase, Index length) const {
@@ -94,6 +96,13 @@ template <class Visit>
 void for_each_pair(const Spans& spans, Batch& batch, const Batch::Masks& masks, int neighbour,
                    const Visit& visit) {
   const Index distance = rows_before(spans.grid, neighbour) * spans.grid.row_words;
+  if (const auto count =
+          list_pairs(spans, batch.words, masks.data(), distance, batch.pairs.data())) {
+    for (const SpanPair pair : std::span(batch.pairs.data(), static_cast<std::size_t>(*count))) {
+      visit(pair.span, pair.earlier);
+    }
+    return;
+  }
   batch.for_each_bit(masks, [=](Index word, int bit) {
     visit(spans.span_at(word, bit), spans.span_at(word - distance, bit));
   });
@@ -139,11 +148,7 @@ void unite_inside(const Adjacency& slab, Connectivity connectivity, Range words)
   const Spans& spans = slab.spans;
   const Id own = spans.first[words.begin];
   Id planted = own;
-  struct Pair {
-    Id a;
-    Id b;
-  };
-  std::array<Pair, 64> pairs{};
+  std::array<SpanPair, 64> pairs{};
   RootValues values;
   for_each_batch(slab, connectivity, words, [&](Batch& batch) {
     Id* const entries = spans.piece;
@@ -157,25 +162,25 @@ void unite_inside(const Adjacency& slab, Connectivity connectivity, Range words)
     });
     // Most unions would find one root twice. A look two steps up tells that without a branch.
     const Forest forest{entries};
-    Pair* last = pairs.data();
+    SpanPair* last = pairs.data();
     const auto unite_listed = [&] {
-      for (const Pair* pair = pairs.data(); pair != last; ++pair)
-        forest.unite_alone(pair->a, pair->b);
+      for (const SpanPair* pair = pairs.data(); pair != last; ++pair)
+        forest.unite_alone(pair->span, pair->earlier);
       last = pairs.data();
     };
     for_each_union(spans, batch, [&, forest, own](Id span, Id earlier) {
       if (earlier < own) return;
-      const Pair pair{forest.lift(span), forest.lift(earlier)};
+      const SpanPair pair{forest.lift(span), forest.lift(earlier)};
       *last = pair;
-      last += pair.a != pair.b ? 1 : 0;
+      last += pair.span != pair.earlier ? 1 : 0;
       if (last == pairs.data() + pairs.size()) unite_listed();
     });
     unite_listed();
     for_each_touch(slab, connectivity, batch, [&](Voxel voxel, Voxel earlier) {
       if (earlier.span < own) return;
-      const Pair roots{forest.root(voxel.span), forest.root(earlier.span)};
-      if (values.of(roots.a, slab, voxel) == values.of(roots.b, slab, earlier)) {
-        forest.unite_alone(roots.a, roots.b);
+      const SpanPair roots{forest.root(voxel.span), forest.root(earlier.span)};
+      if (values.of(roots.span, slab, voxel) == values.of(roots.earlier, slab, earlier)) {
+        forest.unite_alone(roots.span, roots.earlier);
       }
     });
   });

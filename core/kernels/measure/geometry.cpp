@@ -1,6 +1,7 @@
 #include <limits>
 
 #include "core/kernels/measure/geometry_by_spans.hpp"
+#include "core/kernels/measure/geometry_by_tiles.hpp"
 #include "core/kernels/measure/summed.hpp"
 #include "core/kernels/measure/voxel_sums.hpp"
 
@@ -22,10 +23,12 @@ class MeasureGeometry final : public Summed<MeasureGeometry, Geometry> {
     if (frame().masked) {
       return reduce_terms<Geometry>(label, subject.slab, AddVoxelsInMask{add, subject.scene});
     }
-    if (work_in_blocks() && instruction_set() != InstructionSet::avx512) {
-      return reduce_geometry_by_spans(label, subject.slab, add.z_begin);
-    }
-    return reduce_terms<Geometry>(label, subject.slab, add);
+    if (!work_in_blocks()) return reduce_geometry_by_tiles(label, subject.slab, add.z_begin);
+    auto records = has_tiny_pieces(subject.slab)
+                       ? std::nullopt
+                       : reduce_octets<Geometry>(label, subject.slab, add);
+    return records ? std::move(*records)
+                   : reduce_geometry_by_spans(label, subject.slab, add.z_begin);
   }
 
   [[nodiscard]] bool counts_seams() const override { return frame().masked; }

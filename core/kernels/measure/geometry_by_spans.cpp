@@ -126,7 +126,7 @@ struct SpanWalk {
       const std::size_t stop = std::min(i + group_spans, end);
       if (i + group_spans <= static_cast<std::size_t>(ends.size) &&
           all_alike(pieces + i, stop - i)) {
-        add(sums_of(pieces[i]), origin, total_of(ends, i, stop));
+        add(*sums_of(pieces[i]), origin, total_of(ends, i, stop));
         i = stop;
         continue;
       }
@@ -134,7 +134,7 @@ struct SpanWalk {
         const int first = ends.first[i];
         const int last = ends.last[i];
         const Index voxels = last - first + 1;
-        add(sums_of(pieces[i]), origin, {voxels, voxels * (first + last) >> 1U, first, last});
+        add(*sums_of(pieces[i]), origin, {voxels, voxels * (first + last) >> 1U, first, last});
       }
     }
   }

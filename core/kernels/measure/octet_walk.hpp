@@ -6,55 +6,16 @@
 #include "core/kernels/blocks.hpp"
 #include "core/kernels/measure/octet.hpp"
 #include "core/kernels/measure/patch_walk.hpp"
+#include "core/kernels/measure/pending_terms.hpp"
 
 namespace voxspan {
-
-/// The terms of the piece that fills most words nearby. They stay in vectors until it changes.
-template <class Eights>
-class ResidentTerms;
-
-template <int summed, int raised>
-class ResidentTerms<Terms<simd::Eight, summed, raised>> {
- public:
-  using Eights = Terms<simd::Eight, summed, raised>;
-  using Single = Terms<Index, summed, raised>;
-
-  static constexpr Id none = ~Id{0};
-
-  explicit ResidentTerms(Id piece = none) : piece_(piece) {
-    VOXSPAN_UNROLL
-    for (int i = 0; i < Eights::size; ++i) terms_.at[i] = i < summed ? 0 : INT64_MIN;
-  }
-
-  [[nodiscard]] Id piece() const { return piece_; }
-
-  void add(const Eights& more, simd::Choice chosen) {
-    VOXSPAN_UNROLL
-    for (int i = 0; i < Eights::size; ++i) {
-      simd::Eight& own = terms_.at[i];
-      own = i < summed ? own + more.at[i].only(chosen) : own.raised(more.at[i], chosen);
-    }
-  }
-
-  [[nodiscard]] Single total() const {
-    Single all;
-    VOXSPAN_UNROLL
-    for (int i = 0; i < Eights::size; ++i) {
-      all.at[i] = i < summed ? terms_.at[i].sum() : terms_.at[i].highest();
-    }
-    return all;
-  }
-
- private:
-  Id piece_;
-  Eights terms_;
-};
 
 /// For reduce_blocks. Where a measurement looks round, the patches at the border of the slab or of
 /// the sample are left to `one_by_one`.
 template <class Add>
 struct OctetWalk {
   PatchWalk<Add> one_by_one;
+  bool pieces_are_tiny;
 
   static constexpr bool looks_round = requires(Add add) { add.scene; };
 
@@ -76,9 +37,10 @@ struct OctetWalk {
       }
     }
     const std::unique_ptr<Octets> octets(new Octets);
+    Recent recent;
     for (Index word = begin; word < end; word += Octets::most_words) {
       octets->list(one_by_one.spans, {word, std::min(word + Octets::most_words, end)});
-      add_octets(*octets, sums_of);
+      add_octets(*octets, recent, sums_of);
     }
   }
 
@@ -96,6 +58,10 @@ struct OctetWalk {
       return add.terms(octet);
     }
   }
+
+  using Eights = decltype(terms_of(std::declval<Add>(), std::declval<Octet>()));
+  using Resident = ResidentTerms<Eights::sums, Eights::size - Eights::sums>;
+  using Recent = RecentTerms<Eights::sums, Eights::size - Eights::sums>;
 
   static Choice at_border(const Scene& scene, const Octet& octet) {
     Choice found =
@@ -123,14 +89,10 @@ struct OctetWalk {
 
   template <class SumsOf>
   VOXSPAN_TARGET_AVX512 __attribute__((flatten, noinline)) void add_octets(
-      const Octets& octets, const SumsOf sums_of) const {
+      const Octets& octets, Recent& recent, const SumsOf sums_of) const {
     const Add add = one_by_one.add;  // So that stores cannot alias its members.
-    using Resident = ResidentTerms<decltype(terms_of(add, std::declval<Octet>()))>;
+    const auto emit = [&](Id piece, const auto& terms) { Add::add(*sums_of(piece), terms); };
     Resident resident;
-    const auto move_in = [&](Id piece) {
-      if (resident.piece() != Resident::none) Add::add(sums_of(resident.piece()), resident.total());
-      resident = Resident(piece);
-    };
     for (std::size_t number = 0; number < octets.size; ++number) {
       const Octet octet = Octet::of(octets, number);
       Choice present = octet.mask.nonzero();
@@ -148,24 +110,21 @@ struct OctetWalk {
       Choice others = present & pieces.differs(resident.piece());
       if (others != 0 && (present & pieces.differs(piece_at(0))) == 0 &&
           count_bits(Word{present}) >= fewest_to_reside) {
-        move_in(piece_at(0));
+        resident.flush(emit);
+        resident = Resident(piece_at(0));
         others = 0;
       }
       const auto terms = terms_of(add, octet);
       resident.add(terms, present ^ others);
       if (others == 0) continue;
-      alignas(64) Index each[Resident::Single::size][8];
-      VOXSPAN_UNROLL
-      for (int term = 0; term < Resident::Single::size; ++term) terms.at[term].store(each[term]);
-      for (Word left = others; left != 0; left = without_lowest_bit(left)) {
-        const int i = lowest_bit(left);
-        typename Resident::Single own;
-        VOXSPAN_UNROLL
-        for (int term = 0; term < Resident::Single::size; ++term) own.at[term] = each[term][i];
-        Add::add(sums_of(piece_at(i)), own);
+      if (Eights::size == 1 || pieces_are_tiny) {
+        emit_each(terms, others, piece_at, emit);
+      } else {
+        recent.add(terms, others, piece_at, emit);
       }
     }
-    move_in(Resident::none);
+    resident.flush(emit);
+    recent.flush(emit);
   }
 };
 

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/kernels/simd/eight.hpp"
+#include "core/kernels/simd/eight_spans.hpp"
 
 namespace voxspan {
 namespace {
@@ -88,6 +88,9 @@ class GroupPieces {
 
   [[nodiscard]] bool all_alike() const { return changes_ == 0 && count_ <= in_registers; }
 
+  /// Whether enough neighbouring spans have one piece to repay making one patch of them.
+  [[nodiscard]] bool worth_joining() const { return count_ - count_bits(changes_) > 4; }
+
   /// Those of a word's entries, but for its first, at which the piece changes.
   [[nodiscard]] VOXSPAN_TARGET_AVX512 Word cuts(Word entries, Id first) const {
     const Word changed = count_ <= in_registers
@@ -125,25 +128,22 @@ VOXSPAN_TARGET_AVX512 inline std::size_t list_mixed(const Spans& spans, Index wo
                                                     const GroupPieces& pieces, Word* masks,
                                                     Word* tags) {
   Eight left = Eight::load(spans.bits + word, present);
-  const Eight entries = spans.starts == nullptr
-                            ? left & ~(left << 1)
-                            : Eight::load(spans.starts + word, present) | (left & 1);
-  const Eight first = Eight(_mm512_maskz_cvtepu32_epi64(
-                          present, _mm256_maskz_loadu_epi32(present, spans.first + word))) -
-                      spans.first[word];
-  __m512i found{};
-  VOXSPAN_UNROLL
-  for (int i = 0; i < 8; ++i) {
-    if (present != simd::all_eight && (present >> i & 1) == 0) break;
-    const Word own =
-        pieces.cuts(spans.entries(word + i), spans.first[word + i] - spans.first[word]);
-    found = _mm512_mask_set1_epi64(found, static_cast<Choice>(1 << i), static_cast<long long>(own));
+  const auto [entries, first] = simd::EightSpans::of(spans, word, present);
+  const Eight before = first - spans.first[word];
+  Eight cuts = entries & (entries - 1);
+  if (pieces.worth_joining()) {
+    __m512i found{};
+    for (int i = 0; i < count_bits(Word{present}); ++i) {
+      const Id earlier = spans.first[word + i] - spans.first[word];
+      const auto own = static_cast<long long>(pieces.cuts(spans.entries(word + i), earlier));
+      found = _mm512_mask_set1_epi64(found, static_cast<Choice>(1 << i), own);
+    }
+    cuts = Eight(found);
   }
-  Eight cuts(found);
   std::size_t listed = 0;
   for (Choice active = left.nonzero(); active != 0; active = left.nonzero()) {
     const Eight mask = left & ~cuts & (cuts - 1);
-    const Eight span = first + count_bits(entries & ~left);
+    const Eight span = before + count_bits(entries & ~left);
     const Eight tag = pieces.at(span, active) << Octets::piece_shift | Eight::counting();
     mask.packed(active).store(masks + listed);
     tag.packed(active).store(tags + listed);
@@ -167,7 +167,7 @@ VOXSPAN_TARGET_AVX512 __attribute__((flatten)) void list_octets(const Spans span
     walk.take(octets.groups[group]);
     octets.groups[group].first_word = word;
     const Index last = std::min(word + 8, words.end) - 1;
-    const auto present = static_cast<Choice>(bits_through(static_cast<int>(last - word)));
+    const Choice present = simd::words_before(words.end, word);
     const Eight bits = Eight::load(spans.bits + word, present);
     if (bits.nonzero() == 0) continue;
     const Id* const first_piece = spans.piece + spans.first[word];

@@ -13,6 +13,17 @@ VOXSPAN_INLINE constexpr Word positions_with_digit(int digit) {
 
 inline constexpr int position_digits = 6;
 
+/// Of the set bits, one binary digit at a time.
+template <class Bits>
+VOXSPAN_INLINE auto sum_of_positions(const Bits& mask) {
+  auto sum = count_bits(mask & static_cast<Bits>(positions_with_digit(0)));
+  VOXSPAN_UNROLL
+  for (int digit = 1; digit < position_digits; ++digit) {
+    sum += count_bits(mask & static_cast<Bits>(positions_with_digit(digit))) << digit;
+  }
+  return sum;
+}
+
 /// What can be asked of one patch, and of eight at once.
 template <class Where, class Bits>
 struct PatchOf {
@@ -23,16 +34,7 @@ struct PatchOf {
   [[nodiscard]] VOXSPAN_INLINE auto count(const Bits& among) const {
     return count_bits(mask & among);
   }
-
-  /// The sum of its bits' positions, one binary digit at a time.
-  [[nodiscard]] VOXSPAN_INLINE auto sum_of_bits() const {
-    auto sum = count(positions_with_digit(0));
-    VOXSPAN_UNROLL
-    for (int digit = 1; digit < position_digits; ++digit) {
-      sum += count(positions_with_digit(digit)) << digit;
-    }
-    return sum;
-  }
+  [[nodiscard]] VOXSPAN_INLINE auto sum_of_bits() const { return sum_of_positions(mask); }
 };
 
 /// Some voxels of one piece in one word: what a measurement adds to a record at a time.
@@ -56,8 +58,9 @@ struct Patch : PatchOf<Place, Word> {
   }
 };
 
-/// What some patches add to a record, as integers: `summed` that add up, then `raised` of which the
-/// highest counts. A measurement that is written in these can take eight patches at once.
+/// What some patches add to a record, as integers: `summed` that add up, then `raised` of 32 bits
+/// of which the highest counts. A measurement that is written in these can take eight patches at
+/// once.
 template <class Number, int summed, int raised = 0>
 struct Terms {
   static constexpr int sums = summed;

@@ -12,7 +12,7 @@ inline constexpr bool looks_at_alike = requires {
   Add::alike_rows;
 };
 
-/// Calls add(sums_of(piece), patch) for each patch in `lane` of a word.
+/// Calls add(*sums_of(piece), patch) for each patch in `lane` of a word.
 template <class Add, class SumsOf>
 VOXSPAN_INLINE void add_patches(const Spans& spans, const Place& place, Word lane, const Add& add,
                                 const SumsOf& sums_of) {
@@ -28,11 +28,11 @@ VOXSPAN_INLINE void add_patches(const Spans& spans, const Place& place, Word lan
       if (scene.values != nullptr) {
         Surroundings(scene, place, mask).find_value(scene.values[piece], alike);
       }
-      add(sums_of(piece), Patch{{place, mask}, piece}, alike);
+      add(*sums_of(piece), Patch{{place, mask}, piece}, alike);
     });
   } else {
     spans.for_each_piece(place.word, lane, [&](Id piece, Word mask) {
-      add(sums_of(piece), Patch{{place, mask}, piece});
+      add(*sums_of(piece), Patch{{place, mask}, piece});
     });
   }
 }

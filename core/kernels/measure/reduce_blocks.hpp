@@ -80,15 +80,14 @@ Bytes reduce_blocks(const char* label, const Slab& slab, const Walk& walk) {
     ForeignSums<Sums> others;
     with_bit_instructions([&] {
       const Walk own = walk;  // So that its stores cannot alias its members.
-      own(block.words,
-          [&others, sums = has_copy ? copies[index].data() : table,
-           first = static_cast<Id>(direct.begin),
-           count = static_cast<Id>(direct.size())](Id piece) -> Sums& {
-            if (piece - first < count) [[likely]] {
-              return sums[piece];
-            }
-            return others[piece];
-          });
+      own(block.words, [&others, sums = has_copy ? copies[index].data() : table,
+                        first = static_cast<Id>(direct.begin),
+                        count = static_cast<Id>(direct.size())](Id piece) {
+        if (piece - first < count) [[likely]] {
+          return sums + piece;
+        }
+        return &others[piece];
+      });
     });
     foreign[index] = std::move(others);
   });

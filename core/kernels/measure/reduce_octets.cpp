@@ -20,7 +20,8 @@ std::optional<Bytes> reduce_octets([[maybe_unused]] const char* label,
                                    [[maybe_unused]] const Add& add) {
 #ifdef VOXSPAN_X86
   if (instruction_set() == InstructionSet::avx512 && OctetWalk<Add>::suits(add)) {
-    return reduce_blocks<Sums>(label, slab, OctetWalk<Add>{{slab.spans(), add}});
+    return reduce_blocks<Sums>(label, slab,
+                               OctetWalk<Add>{{slab.spans(), add}, has_tiny_pieces(slab)});
   }
 #endif
   return std::nullopt;

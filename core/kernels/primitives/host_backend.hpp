@@ -75,6 +75,8 @@ class HostBackend {
  private:
   /// A shorter block takes less time than waking the thread for it.
   static constexpr Index shortest_block = 2048;
+  /// A block that is still in the second cache for the second pass.
+  static constexpr Index cached_block = Index{1} << 17U;
   /// Long enough to hide the mispredicted end of each batch, and short enough for the L1 cache.
   static constexpr Index select_batch = 256;
 
@@ -100,24 +102,40 @@ class HostBackend {
     return total;
   }
 
-  /// `finish(block, prefix)` does a block's real work and returns the prefix after it. Cutting one
-  /// block more than there are threads keeps all busy in both passes: the first block needs no
-  /// prefix, and nothing needs the last block's total.
+  /// `finish(block, prefix)` does a block's real work and returns the prefix after it.
   template <class T, class Op, class TotalOf, class Finish>
   T two_passes(Index n, const Op& op, const T& identity, const TotalOf& total_of,
                const Finish& finish) const {
-    const Index threads = threads_for(n);
-    const Index blocks = threads == 1 ? 1 : threads + 1;
-    const auto storage = filled(threads, identity);
+    const Index rounds = std::max<Index>(n / (cached_block * space_.concurrency()), 1);
+    T prefix = identity;
+    for (Index round = 0; round < rounds; ++round) {
+      prefix = one_round(even_share(n, rounds, round), op, prefix, total_of, finish);
+    }
+    return prefix;
+  }
+
+  /// Cutting one block more than there are threads keeps all busy in both passes: the first block's
+  /// prefix is known, and nothing needs the last block's total. The thread that finishes a block is
+  /// the one that added it up.
+  template <class T, class Op, class TotalOf, class Finish>
+  T one_round(Range items, const Op& op, const T& prefix, const TotalOf& total_of,
+              const Finish& finish) const {
+    const Index threads = threads_for(items.size());
+    const auto block = [&, blocks = threads == 1 ? 1 : threads + 1](Index number) {
+      const Range share = even_share(items.size(), blocks, number);
+      return Range{items.begin + share.begin, items.begin + share.end};
+    };
+    const auto storage = filled(threads, prefix);
     T* const totals = storage.get();
     for_each_thread(threads, [&](Index t) {
-      const Range block = even_share(n, blocks, t);
-      totals[t] = t == 0 ? finish(block, identity) : total_of(block);
+      totals[t] = t == 0 ? finish(block(0), prefix) : total_of(block(t));
     });
     if (threads > 1) {
       for (Index t = 1; t < threads; ++t) totals[t] = op(totals[t - 1], totals[t]);
-      for_each_thread(
-          threads, [&](Index t) { totals[t] = finish(even_share(n, blocks, t + 1), totals[t]); });
+      for_each_thread(threads, [&](Index t) {
+        const Index before = (t + threads - 1) % threads;
+        totals[before] = finish(block(before + 1), totals[before]);
+      });
     }
     return totals[threads - 1];
   }

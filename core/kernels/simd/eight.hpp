@@ -5,6 +5,9 @@
 
 #include <immintrin.h>
 
+#include <array>
+#include <type_traits>
+
 #include "core/base/instruction_set.hpp"
 #include "core/base/shape.hpp"
 #include "core/base/words.hpp"
@@ -72,6 +75,17 @@ class Eight {
     return Eight(_mm512_mask_max_epi64(native(), chosen, native(), to.native()));
   }
 
+  /// The same for each half of every one.
+  [[nodiscard]] VOXSPAN_TARGET_AVX512 Eight halves_raised(const Eight& to) const {
+    return Eight(_mm512_maskz_max_epi32(0xFFFF, native(), to.native()));
+  }
+
+  /// With a + b in place of the chosen ones.
+  [[nodiscard]] VOXSPAN_TARGET_AVX512 Eight sum_where(const Eight& a, const Eight& b,
+                                                      Choice chosen) const {
+    return Eight(_mm512_mask_add_epi64(native(), chosen, a.native(), b.native()));
+  }
+
   // clang-format off
   VOXSPAN_TARGET_AVX512 friend Eight operator+(const Eight& a, const Eight& b) { return Eight(a.each_ + b.each_); }
   VOXSPAN_TARGET_AVX512 friend Eight operator-(const Eight& a, const Eight& b) { return Eight(a.each_ - b.each_); }
@@ -135,6 +149,28 @@ VOXSPAN_TARGET_AVX512 inline Eight right_neighbours(const Eight& words, const Ei
 /// For numbers of at most 32 bits with their sign. Intel takes three times as long over 64.
 VOXSPAN_TARGET_AVX512 inline Eight product(const Eight& a, const Eight& b) {
   return Eight(_mm512_maskz_mul_epi32(all_eight, a.native(), b.native()));
+}
+
+/// The lower halves of two, side by side.
+VOXSPAN_TARGET_AVX512 inline Eight halves(const Eight& low, const Eight& high) {
+  return Eight(_mm512_mask_shuffle_epi32(low.native(), 0xAAAA, high.native(), _MM_PERM_CCAA));
+}
+
+VOXSPAN_TARGET_AVX512 inline void transpose(std::array<Eight, 8>& rows) {
+  using Vector = Eight::Vector;
+  VOXSPAN_UNROLL
+  for (std::size_t step = 1; step < 8; step *= 2) {
+    VOXSPAN_UNROLL
+    for (std::size_t i = 0; i < 8; ++i) {
+      if ((i & step) != 0) continue;
+      const auto a = Vector(rows[i].native());
+      const auto b = Vector(rows[i + step].native());
+      rows[i] = Eight(step == 1 ? __builtin_shufflevector(a, b, 0, 8, 2, 10, 4, 12, 6, 14)
+                                : __builtin_shufflevector(a, b, 0, 1, 4, 5, 8, 9, 12, 13));
+      rows[i + step] = Eight(step == 1 ? __builtin_shufflevector(a, b, 1, 9, 3, 11, 5, 13, 7, 15)
+                                       : __builtin_shufflevector(a, b, 2, 3, 6, 7, 10, 11, 14, 15));
+    }
+  }
 }
 
 using voxspan::count_bits;

@@ -85,7 +85,7 @@ struct Avx2 {
   }
 };
 
-struct Avx512 {
+struct Avx512Bw {
   template <class T>
   VOXSPAN_TARGET_AVX512BW static void expand(Word bits, Word ends, const T* labels, T* out) {
     // A running sum of the ends within each group of 16 voxels.
@@ -126,6 +126,63 @@ struct Avx512 {
     }
   }
 };
+
+struct Avx512 {
+  /// In lane i, the bits below `step` * i + `offset`, counted round the lane.
+  template <class Lane>
+  static constexpr auto bits_below(unsigned step, unsigned offset) {
+    std::array<Lane, 64 / sizeof(Lane)> lanes{};
+    for (unsigned i = 0; i < lanes.size(); ++i) {
+      lanes[i] = static_cast<Lane>((Word{1} << (step * i + offset) % (8 * sizeof(Lane))) - 1);
+    }
+    return lanes;
+  }
+
+  /// In each lane of 32 bits, how many of `ends` lie below `step` times its number, plus `offset`.
+  template <unsigned step, unsigned offset>
+  VOXSPAN_TARGET_AVX512 static __m512i ends_below(Word ends) {
+    static constexpr auto below = bits_below<std::uint32_t>(step, offset);
+    return _mm512_popcnt_epi32(_mm512_set1_epi32(static_cast<int>(ends)) &
+                               _mm512_loadu_si512(below.data()));
+  }
+
+  VOXSPAN_TARGET_AVX512 static __m512i ends_below_each_byte(Word ends) {
+    static constexpr auto in_byte = bits_below<std::uint8_t>(1, 0);
+    static constexpr auto before_byte = bits_below<Word>(8, 0);
+    constexpr auto ones = 0x0101010101010101;
+    const __m512i own_byte =
+        _mm512_set_epi64(7 * ones, 6 * ones, 5 * ones, 4 * ones, 3 * ones, 2 * ones, ones, 0);
+    const __m512i first_byte = _mm512_set4_epi64(8 * ones, 0, 8 * ones, 0);
+    const __m512i all = _mm512_set1_epi64(static_cast<long long>(ends));
+    const __m512i near = _mm512_shuffle_epi8(all, own_byte) & _mm512_loadu_si512(in_byte.data());
+    const __m512i far = _mm512_popcnt_epi64(all & _mm512_loadu_si512(before_byte.data()));
+    return _mm512_add_epi8(_mm512_popcnt_epi8(near), _mm512_shuffle_epi8(far, first_byte));
+  }
+
+  /// A vector of labels at a time.
+  template <class T>
+  VOXSPAN_TARGET_AVX512 static void expand(Word bits, Word ends, const T* labels, T* out) {
+    if constexpr (sizeof(T) == 8) return Avx512Bw::expand(bits, ends, labels, out);
+    constexpr int lanes = 64 / sizeof(T);
+    VOXSPAN_UNROLL
+    for (int x = 0; x < word_bits; x += lanes) {
+      const Word own_ends = ends >> x;
+      const __m512i some = _mm512_loadu_si512(labels + count_bits(ends & ((Word{1} << x) - 1)));
+      __m512i spread;
+      if constexpr (sizeof(T) == 1) {
+        spread = _mm512_maskz_permutexvar_epi8(bits, ends_below_each_byte(ends), some);
+      } else if constexpr (sizeof(T) == 2) {
+        const __m512i odd = _mm512_maskz_slli_epi32(0xFFFF, ends_below<2, 1>(own_ends), 16);
+        spread = _mm512_maskz_permutexvar_epi16(static_cast<__mmask32>(bits >> x),
+                                                ends_below<2, 0>(own_ends) | odd, some);
+      } else {
+        spread = _mm512_maskz_permutexvar_epi32(static_cast<__mmask16>(bits >> x),
+                                                ends_below<1, 0>(own_ends), some);
+      }
+      _mm512_storeu_si512(out + x, spread);
+    }
+  }
+};
 #endif
 
 template <class Instructions, class T>
@@ -161,7 +218,12 @@ VOXSPAN_TARGET_AVX2 __attribute__((flatten)) void expand_with_avx2(Arguments... 
 }
 
 template <class... Arguments>
-VOXSPAN_TARGET_AVX512BW __attribute__((flatten)) void expand_with_avx512(Arguments... arguments) {
+VOXSPAN_TARGET_AVX512BW __attribute__((flatten)) void expand_with_avx512bw(Arguments... arguments) {
+  expand_rows<Avx512Bw>(arguments...);
+}
+
+template <class... Arguments>
+VOXSPAN_TARGET_AVX512 __attribute__((flatten)) void expand_with_avx512(Arguments... arguments) {
   expand_rows<Avx512>(arguments...);
 }
 #endif
@@ -174,7 +236,8 @@ void expand_spans(const Word* bits, const Word* starts, const void* labels, Rows
     auto* to = static_cast<T*>(out);
 #ifdef VOXSPAN_X86
     const InstructionSet set = instruction_set();
-    if (set >= InstructionSet::avx512bw) return expand_with_avx512(bits, starts, from, rows, to);
+    if (set == InstructionSet::avx512) return expand_with_avx512(bits, starts, from, rows, to);
+    if (set == InstructionSet::avx512bw) return expand_with_avx512bw(bits, starts, from, rows, to);
     if (set == InstructionSet::avx2) return expand_with_avx2(bits, starts, from, rows, to);
 #endif
     expand_rows<Portable>(bits, starts, from, rows, to);
