@@ -55,6 +55,10 @@ class Painter {
  public:
   virtual ~Painter() = default;
 
+  /// Call it before `paint_rows` is called on several threads. Otherwise the first of them would
+  /// copy a GPU's spans to the host alone, while the others wait.
+  virtual void prepare_rows() const {}
+
   /// Paints whole rows, numbered z * shape.y + y over the volume, into host memory.
   /// May be called from several threads at once.
   virtual void paint_rows(Range rows, void* labels) const = 0;

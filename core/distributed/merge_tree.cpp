@@ -4,6 +4,7 @@
 #include <cstring>
 #include <optional>
 #include <utility>
+
 #include "core/base/sort_distinct.hpp"
 
 namespace voxspan {

@@ -26,6 +26,7 @@ class SlabPainter final : public Painter {
   SlabPainter(const Slab& slab, Index first_row, const PieceLabels& labels, DataType type)
       : slab_(slab), first_row_(first_row), labels_(labels), label_bytes_(size_of(type)) {}
 
+  void prepare_rows() const override { static_cast<void>(host_spans()); }
   void paint_rows(Range rows, void* labels) const override;
   void paint_resident(void* labels) const override;
 

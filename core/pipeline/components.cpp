@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <stdexcept>
+
 #include "core/base/sort_distinct.hpp"
 
 namespace voxspan {

@@ -1,5 +1,8 @@
 #include "core/pipeline/slab_summary.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include "core/kernels/crossings.hpp"
 #include "core/kernels/grey.hpp"
 #include "core/pipeline/reading.hpp"
@@ -43,23 +46,28 @@ void measure_pieces(Context& context, const Stage& stage, Slab& slab, const Scen
   const std::size_t first_field = stage.measurements.size() - stage.fields.size();
   records.resize(stage.measurements.size());
   summary.field_sums.resize(stage.fields.size());
-  const auto measure_field = [&](std::size_t field, const DenseSlab& dense) {
-    const std::size_t m = first_field + field;
-    records[m] = stage.measurements[m]->reduce({slab, scene, dense.values});
-    summary.field_sums[field] = sum_inside(slab.grid, dense.values, slab.sample.data());
+  // Those that are `wanted`, and that of `field`, whose values are `dense`.
+  const auto measure = [&](std::vector<std::size_t> wanted, std::optional<std::size_t> field,
+                           const DenseSlab& dense) {
+    if (field) {
+      wanted.push_back(first_field + *field);
+      summary.field_sums[*field] = sum_inside(slab.grid, dense.values, slab.sample.data());
+    }
+    std::vector<const Measurement*> some(wanted.size());
+    std::ranges::transform(wanted, some.begin(),
+                           [&](auto m) { return stage.measurements[m].get(); });
+    std::vector<Bytes> found = reduce_together(some, {slab, scene, dense.values});
+    for (std::size_t i = 0; i < wanted.size(); ++i) records[wanted[i]] = std::move(found[i]);
   };
-  // First, so that the memory holds one field at a time.
+  // The input goes first, so that the memory holds one field at a time.
   const std::optional<std::size_t> own = field_of_input(context.job, stage);
-  if (own) {
-    const Dense values{slab.input.data(), context.job.volume->info().type};
-    measure_field(*own, as_grey(slab.grid, {values, std::move(slab.input)}));
-  }
-  for (std::size_t m = 0; m < first_field; ++m) {
-    records[m] = stage.measurements[m]->reduce({slab, scene, {}});
-  }
+  const Dense input{slab.input.data(), context.job.volume->info().type};
+  std::vector<std::size_t> plain(first_field);
+  std::iota(plain.begin(), plain.end(), 0);
+  measure(plain, own, own ? as_grey(slab.grid, {input, std::move(slab.input)}) : DenseSlab{});
   for (std::size_t field = 0; field < stage.fields.size(); ++field) {
     context.ranks.poll();
-    if (field != own) measure_field(field, read_field(context, stage.fields[field], planes));
+    if (field != own) measure({}, field, read_field(context, stage.fields[field], planes));
   }
   if (stage.counts_spans) summary.table.spans_of_piece = count_spans_of_pieces(slab);
   if (stage.counts_profiles) summary.foreground = count_in_planes(slab.grid, slab.bits.data());

@@ -1,5 +1,7 @@
 #include "io/hdf5/handle.hpp"
 
+#include "core/base/prompt_lock.hpp"
+
 namespace voxspan::io::hdf5 {
 namespace {
 
@@ -40,7 +42,9 @@ void fail(std::string_view action) {
   throw Error("cannot " + std::string(action) + (reason.empty() ? "" : ": " + reason));
 }
 
-Lock::Lock() : lock_(library_mutex()) { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
+Lock::Lock() : lock_(lock_promptly(library_mutex())) {
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
 
 Handle::~Handle() {
   if (!valid()) return;

@@ -53,6 +53,7 @@ VolumeWriter::VolumeWriter(const OutputSpec& spec, const Calibration& calibratio
 
 void VolumeWriter::write(const SlabResult& slab) {
   const Range rows{slab.planes.begin * shape_.y, slab.planes.end * shape_.y};
+  if (slab.painter != nullptr) slab.painter->prepare_rows();
   writer_->write({&rows, 1}, [&](const Piece& piece, std::span<void* const> arrays) {
     slab.painter->paint_rows(piece.rows, arrays[0]);
     with_unsigned_of_size(size_of(label_type_), [&]<class Label>(Label) {

@@ -254,7 +254,7 @@ def test_3d_formulas_warn_on_an_image(voxspan):
 
 
 @pytest.mark.parametrize("dtype", ["?", "u1", "i1", "u2", "i2", "u4", "f2", "f4"])
-@pytest.mark.parametrize("simd", ["avx512", "portable"])
+@pytest.mark.parametrize("simd", ["avx512", "avx512bw", "portable"])
 def test_fields_of_every_type_over_their_whole_range(voxspan, dtype, simd):
     rng, volume = np.random.default_rng(4), blobs((6, 9, 150), 0.4)
     if np.dtype(dtype).kind in "iu":
@@ -271,3 +271,28 @@ def test_fields_of_every_type_over_their_whole_range(voxspan, dtype, simd):
         wanted = [getattr(part, name)() for part in parts]
         np.testing.assert_allclose(result[f"components/f_{name}"], wanted, rtol=1e-12, atol=1e-12)
     assert result["summary/f_mean"] == pytest.approx(field.mean(dtype=float), rel=1e-12)
+
+
+@pytest.mark.parametrize("length", [2**21 - 1, 2**24])
+def test_the_moments_of_a_very_long_rod_do_not_overflow(voxspan, length):
+    result = voxspan.analyse(np.ones((1, 1, length), np.uint8), {"measure": ["shape"]})
+    wanted = np.sqrt(20 * (length**2 - 1) / 12)
+    assert result["components/axis_major_length"] == pytest.approx([wanted], rel=1e-14)
+
+
+def test_large_sums_of_the_input_as_its_own_field_are_exact(voxspan):
+    """Two bars share each word, so that neither has its sums to itself."""
+    volume = np.zeros((3, 30000, 64), np.uint16)
+    volume[:, :, :40], volume[:, :, 41:] = 65535, 65533
+    volume[1, ::2, 3] = 65534
+    config = {
+        "input": {"dataset": "volume"},
+        "foreground": {"min": 1},
+        "fields": {"other": {"dataset": "volume", "subtract": {}}, "own": {}},
+    }
+    result = voxspan.analyse(volume, config)
+    bars = volume[:, :, :40], volume[:, :, 41:]
+    assert list(result["components/own_sum"]) == [bar.sum(dtype=np.int64) for bar in bars]
+    assert result["components/own_std"] == pytest.approx([bar.std() for bar in bars], rel=1e-12)
+    assert list(result["components/other_max"]) == [0, 0]
+    assert result["summary/own_mean"] == pytest.approx(volume.mean(), rel=1e-14)

@@ -8,19 +8,28 @@
 namespace voxspan {
 namespace {
 
+template <class T>
+auto adding(const Subject& subject, const T* field) {
+  using Add = std::conditional_t<std::is_integral_v<T>, AddIntegers<T>, AddFloats<T>>;
+  return Add{{subject.slab.grid, field, on_host && simd::can_tally()}};
+}
+
 class MeasureField final : public Summed<MeasureField, FieldSums> {
  public:
   MeasureField(const Frame& job, std::string name) : Summed(job), name_(std::move(name)) {}
 
   [[nodiscard]] Bytes reduce(const Subject& subject) const override {
     return with_grey_values(subject.field, [&]<class T>(const T* field) {
-      constexpr auto label = "voxspan::measure::field";
-      const FieldValues<T> values{subject.slab.grid, field, on_host && simd::can_tally()};
-      if constexpr (std::is_integral_v<T>) {
-        return reduce_terms<FieldSums>(label, subject.slab, AddIntegers<T>{values});
-      } else {
-        return reduce_patches<FieldSums>(label, subject.slab, AddFloats<T>{values});
-      }
+      return reduce_patches<FieldSums>("voxspan::measure::field", subject.slab,
+                                       adding(subject, field));
+    });
+  }
+
+  [[nodiscard]] std::unique_ptr<OctetSums> in_octets(const Subject& subject) const override {
+    return with_grey_values(subject.field, [&]<class T>(const T* field) {
+      if constexpr (std::is_integral_v<T>)
+        return octet_sums<FieldSums>(subject.slab, adding(subject, field));
+      return std::unique_ptr<OctetSums>();
     });
   }
 

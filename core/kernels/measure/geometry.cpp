@@ -21,14 +21,17 @@ class MeasureGeometry final : public Summed<MeasureGeometry, Geometry> {
     constexpr auto label = "voxspan::measure::geometry";
     const AddVoxels add{subject.scene.z_begin};
     if (frame().masked) {
-      return reduce_terms<Geometry>(label, subject.slab, AddVoxelsInMask{add, subject.scene});
+      return reduce_patches<Geometry>(label, subject.slab, AddVoxelsInMask{add, subject.scene});
     }
-    if (!work_in_blocks()) return reduce_geometry_by_tiles(label, subject.slab, add.z_begin);
-    auto records = has_tiny_pieces(subject.slab)
-                       ? std::nullopt
-                       : reduce_octets<Geometry>(label, subject.slab, add);
-    return records ? std::move(*records)
-                   : reduce_geometry_by_spans(label, subject.slab, add.z_begin);
+    return work_in_blocks() ? reduce_geometry_by_spans(label, subject.slab, add.z_begin)
+                            : reduce_geometry_by_tiles(label, subject.slab, add.z_begin);
+  }
+
+  [[nodiscard]] std::unique_ptr<OctetSums> in_octets(const Subject& subject) const override {
+    const AddVoxels add{subject.scene.z_begin};
+    if (frame().masked)
+      return octet_sums<Geometry>(subject.slab, AddVoxelsInMask{add, subject.scene});
+    return has_tiny_pieces(subject.slab) ? nullptr : octet_sums<Geometry>(subject.slab, add);
   }
 
   [[nodiscard]] bool counts_seams() const override { return frame().masked; }

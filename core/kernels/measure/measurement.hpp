@@ -7,6 +7,7 @@
 
 #include "core/base/analysis.hpp"
 #include "core/base/result_sink.hpp"
+#include "core/kernels/measure/octet_sums.hpp"
 #include "core/kernels/scene.hpp"
 
 namespace voxspan {
@@ -106,6 +107,11 @@ class Measurement {
   /// A record for each piece, on the host.
   [[nodiscard]] virtual Bytes reduce(const Subject& subject) const = 0;
 
+  /// A faster way to the same records, where it has one.
+  [[nodiscard]] virtual std::unique_ptr<OctetSums> in_octets(const Subject& /*subject*/) const {
+    return nullptr;
+  }
+
   /// Whether it looks at neighbouring voxels, so that seams have to be reduced too.
   [[nodiscard]] virtual bool counts_seams() const { return false; }
 
@@ -125,6 +131,10 @@ class Measurement {
 };
 
 using Measurements = std::vector<std::unique_ptr<Measurement>>;
+
+/// The records of each. Those that can share one pass over the slab do so.
+std::vector<Bytes> reduce_together(std::span<const Measurement* const> measurements,
+                                   const Subject& subject);
 
 /// Each keeps a reference to `frame`. They throw InputError if it does not suit them.
 std::unique_ptr<Measurement> measure_geometry(const Frame& frame);

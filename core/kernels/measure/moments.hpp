@@ -34,13 +34,13 @@ struct AddMoments {
     const auto z = patch.place.z + z_begin;
     const auto y = patch.place.y;
     const auto x = patch.place.x();
-    const auto bits = patch.sum_of_bits();
+    const auto bits = sum_of_positions(patch.mask);
     using Count = typename Patches::Count;
     const auto zs = static_cast<Count>(product(n, z));
     const auto ys = static_cast<Count>(product(n, y));
     const auto xs = static_cast<Count>(product(n, x) + bits);
     return {{n, zs, ys, xs, product(z, zs), product(z, ys), product(z, xs), product(y, ys),
-             product(y, xs), product(x, xs + bits) + patch.sum_of_squared_bits()}};
+             product(y, xs), product(x, xs + bits) + sum_of_squared_positions(patch.mask)}};
   }
 
   static VOXSPAN_INLINE void add(Moments& sums, const Terms<Index, 10>& terms) {

@@ -4,7 +4,7 @@
 
 #include "core/kernels/measure/octets.hpp"
 #include "core/kernels/measure/surroundings.hpp"
-#include "core/kernels/simd/eight.hpp"
+#include "core/kernels/simd/positions.hpp"
 #include "core/kernels/simd/simd.hpp"
 
 namespace voxspan {
@@ -14,7 +14,7 @@ struct EightPlaces {
   simd::Eight y;
   simd::Eight column;
 
-  [[nodiscard]] simd::Eight x() const { return column << position_digits; }
+  [[nodiscard]] simd::Eight x() const { return column * word_bits; }
 };
 
 struct Octet : PatchOf<EightPlaces, simd::Eight> {
@@ -35,20 +35,6 @@ struct Octet : PatchOf<EightPlaces, simd::Eight> {
         {{own(group.z), own(group.y), own(group.column)}, Eight::load(&octets.masks[8 * number])},
         tags,
         group.first_word};
-  }
-
-  /// Each two binary digits of a position add their product to its square.
-  [[nodiscard]] simd::Eight sum_of_squared_bits() const {
-    simd::Eight sum = 0;
-    VOXSPAN_UNROLL
-    for (int a = 0; a < position_digits; ++a) {
-      sum += count(positions_with_digit(a)) << 2 * a;
-      VOXSPAN_UNROLL
-      for (int b = 0; b < a; ++b) {
-        sum += count(positions_with_digit(a) & positions_with_digit(b)) << (a + b + 1);
-      }
-    }
-    return sum;
   }
 
   /// Of the patches' values in a dense field.

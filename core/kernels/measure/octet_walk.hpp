@@ -1,23 +1,27 @@
 #pragma once
 
-#include <algorithm>
 #include <memory>
+#include <vector>
 
 #include "core/kernels/blocks.hpp"
 #include "core/kernels/measure/octet.hpp"
+#include "core/kernels/measure/octet_sums.hpp"
 #include "core/kernels/measure/patch_walk.hpp"
 #include "core/kernels/measure/pending_terms.hpp"
+#include "core/kernels/measure/reduce_blocks.hpp"
 
 namespace voxspan {
 
-/// For reduce_blocks. Where a measurement looks round, the patches at the border of the slab or of
-/// the sample are left to `one_by_one`.
-template <class Add>
-struct OctetWalk {
-  PatchWalk<Add> one_by_one;
-  bool pieces_are_tiny;
-
-  static constexpr bool looks_round = requires(Add add) { add.scene; };
+/// Where a measurement looks round, the patches at the border of the slab or of the sample are
+/// taken one by one.
+template <class Sums, class Add>
+class OctetWalk final : public OctetSums {
+ public:
+  OctetWalk(const Slab& slab, const Add& add)
+      : one_by_one_{slab.spans(), add},
+        pieces_are_tiny_(has_tiny_pieces(slab)),
+        tables_(slab),
+        pending_(slab.blocks.size()) {}
 
   /// By value, each patch would need rows of its own.
   static bool suits([[maybe_unused]] const Add& add) {
@@ -25,26 +29,33 @@ struct OctetWalk {
     return true;
   }
 
-  template <class SumsOf>
-  void operator()(Range words, const SumsOf& sums_of) const {
-    const Grid& grid = one_by_one.spans.grid;
-    const Index margin = looks_round ? grid.plane_words() + grid.row_words : 0;
-    const Index begin = std::clamp(margin, words.begin, words.end);
-    const Index end = std::clamp(grid.words() - margin, begin, words.end);
-    if constexpr (looks_round) {
-      for (const Range outer : {Range{words.begin, begin}, Range{end, words.end}}) {
-        one_by_one(outer, sums_of);
-      }
-    }
-    const std::unique_ptr<Octets> octets(new Octets);
-    Recent recent;
-    for (Index word = begin; word < end; word += Octets::most_words) {
-      octets->list(one_by_one.spans, {word, std::min(word + Octets::most_words, end)});
-      add_octets(*octets, recent, sums_of);
-    }
+  void begin(std::size_t block) override {
+    tables_.begin(block);
+    pending_[block].reset(new Pending);
   }
 
+  void add(std::size_t block, const Octets& octets) override {
+    if constexpr (looks_round) {
+      if (!octets.inner) {
+        return with_bit_instructions([&] { one_by_one_(octets.words, tables_.finder(block)); });
+      }
+    }
+    Pending& pending = *pending_[block];
+    if (pending.words + octets.words.size() > most_pending_voxels / word_bits) flush(block);
+    pending.words += octets.words.size();
+    add_octets(octets, pending.recent, tables_.finder(block));
+  }
+
+  void end(std::size_t block) override {
+    flush(block);
+    pending_[block].reset();
+  }
+
+  Bytes finish() override { return tables_.finish(); }
+
  private:
+  static constexpr bool looks_round = requires(Add add) { add.scene; };
+
   using Choice = simd::Choice;
   using Eight = simd::Eight;
 
@@ -63,6 +74,18 @@ struct OctetWalk {
   using Resident = ResidentTerms<Eights::sums, Eights::size - Eights::sums>;
   using Recent = RecentTerms<Eights::sums, Eights::size - Eights::sums>;
 
+  struct Pending {
+    Recent recent;
+    Index words = 0;
+  };
+
+  void flush(std::size_t block) {
+    const auto sums_of = tables_.finder(block);
+    pending_[block]->recent.flush(
+        [&](Id piece, const auto& terms) { Add::add(*sums_of(piece), terms); });
+    pending_[block]->words = 0;
+  }
+
   static Choice at_border(const Scene& scene, const Octet& octet) {
     Choice found =
         Eight(0).at_least(octet.place.y) | octet.place.y.at_least(scene.spans.grid.height - 1);
@@ -75,13 +98,13 @@ struct OctetWalk {
   template <class SumsOf>
   __attribute__((noinline)) void add_at_border(const Octets& octets, std::size_t number,
                                                Choice chosen, const SumsOf& sums_of) const {
-    const Spans& spans = one_by_one.spans;
+    const Spans& spans = one_by_one_.spans;
     with_bit_instructions([&] {
       for (Word left = chosen; left != 0; left = without_lowest_bit(left)) {
         const std::size_t patch = 8 * number + static_cast<std::size_t>(lowest_bit(left));
         const Index word = octets.groups[octets.group_of[number]].first_word +
                            static_cast<Index>(octets.tags[patch] & 7U);
-        add_patches(spans, Place::of(spans.grid, word), octets.masks[patch], one_by_one.add,
+        add_patches(spans, Place::of(spans.grid, word), octets.masks[patch], one_by_one_.add,
                     sums_of);
       }
     });
@@ -90,7 +113,7 @@ struct OctetWalk {
   template <class SumsOf>
   VOXSPAN_TARGET_AVX512 __attribute__((flatten, noinline)) void add_octets(
       const Octets& octets, Recent& recent, const SumsOf sums_of) const {
-    const Add add = one_by_one.add;  // So that stores cannot alias its members.
+    const Add add = one_by_one_.add;  // So that stores cannot alias its members.
     const auto emit = [&](Id piece, const auto& terms) { Add::add(*sums_of(piece), terms); };
     Resident resident;
     for (std::size_t number = 0; number < octets.size; ++number) {
@@ -117,15 +140,19 @@ struct OctetWalk {
       const auto terms = terms_of(add, octet);
       resident.add(terms, present ^ others);
       if (others == 0) continue;
-      if (Eights::size == 1 || pieces_are_tiny) {
+      if (Eights::size == 1 || pieces_are_tiny_) {
         emit_each(terms, others, piece_at, emit);
       } else {
         recent.add(terms, others, piece_at, emit);
       }
     }
     resident.flush(emit);
-    recent.flush(emit);
   }
+
+  PatchWalk<Add> one_by_one_;
+  bool pieces_are_tiny_;
+  BlockTables<Sums> tables_;
+  std::vector<std::unique_ptr<Pending>> pending_;
 };
 
 }  // namespace voxspan

@@ -1,5 +1,7 @@
 #include "core/kernels/measure/octets.hpp"
 
+#include <stdexcept>
+
 #include "core/base/instruction_set.hpp"
 
 #ifdef VOXSPAN_X86
@@ -192,8 +194,14 @@ VOXSPAN_TARGET_AVX512 __attribute__((flatten)) void list_octets(const Spans span
 
 }  // namespace
 
-void Octets::list(const Spans& spans, Range words) { list_octets(spans, words, *this); }
+void Octets::list(const Spans& spans) { list_octets(spans, words, *this); }
 
 }  // namespace voxspan
+
+#else
+
+void voxspan::Octets::list(const Spans& /*spans*/) {
+  throw std::logic_error("octets need AVX-512");
+}
 
 #endif

@@ -6,22 +6,24 @@ namespace voxspan {
 
 VOXSPAN_INLINE Index product(int a, int b) { return Index{a} * b; }
 
-/// The positions in a word that have this binary digit set.
-VOXSPAN_INLINE constexpr Word positions_with_digit(int digit) {
-  return ~(all_bits / ((Word{1} << (1 << digit)) + 1));
+/// Of the set bits, one binary digit at a time.
+template <std::unsigned_integral Bits>
+VOXSPAN_INLINE int sum_of_positions(Bits mask) {
+  const auto count = [mask](Word among) { return count_bits(mask & static_cast<Bits>(among)); };
+  return count(0xAAAAAAAAAAAAAAAAU) + 2 * count(0xCCCCCCCCCCCCCCCCU) +
+         4 * count(0xF0F0F0F0F0F0F0F0U) + 8 * count(0xFF00FF00FF00FF00U) +
+         16 * count(0xFFFF0000FFFF0000U) + 32 * count(0xFFFFFFFF00000000U);
 }
 
-inline constexpr int position_digits = 6;
-
-/// Of the set bits, one binary digit at a time.
-template <class Bits>
-VOXSPAN_INLINE auto sum_of_positions(const Bits& mask) {
-  auto sum = count_bits(mask & static_cast<Bits>(positions_with_digit(0)));
-  VOXSPAN_UNROLL
-  for (int digit = 1; digit < position_digits; ++digit) {
-    sum += count_bits(mask & static_cast<Bits>(positions_with_digit(digit))) << digit;
+VOXSPAN_INLINE int sum_of_squared_positions(Word mask) {
+  const auto six_squares_below = [](int n) { return (n - 1) * n * (2 * n - 1); };
+  int six_squares = 0;
+  Word begins = mask & ~(mask << 1U);
+  for (Word ends = mask & ~(mask >> 1U); ends != 0; ends = without_lowest_bit(ends)) {
+    six_squares += six_squares_below(lowest_bit(ends) + 1) - six_squares_below(lowest_bit(begins));
+    begins = without_lowest_bit(begins);
   }
-  return sum;
+  return six_squares / 6;
 }
 
 /// What can be asked of one patch, and of eight at once.
@@ -34,7 +36,6 @@ struct PatchOf {
   [[nodiscard]] VOXSPAN_INLINE auto count(const Bits& among) const {
     return count_bits(mask & among);
   }
-  [[nodiscard]] VOXSPAN_INLINE auto sum_of_bits() const { return sum_of_positions(mask); }
 };
 
 /// Some voxels of one piece in one word: what a measurement adds to a record at a time.
@@ -44,18 +45,6 @@ struct Patch : PatchOf<Place, Word> {
   using Number = Index;
 
   Id piece;
-
-  [[nodiscard]] VOXSPAN_INLINE int sum_of_squared_bits() const {
-    const auto six_squares_below = [](int n) { return (n - 1) * n * (2 * n - 1); };
-    int six_squares = 0;
-    Word begins = mask & ~(mask << 1U);
-    for (Word ends = mask & ~(mask >> 1U); ends != 0; ends = without_lowest_bit(ends)) {
-      six_squares +=
-          six_squares_below(lowest_bit(ends) + 1) - six_squares_below(lowest_bit(begins));
-      begins = without_lowest_bit(begins);
-    }
-    return six_squares / 6;
-  }
 };
 
 /// What some patches add to a record, as integers: `summed` that add up, then `raised` of 32 bits

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where the terms of one batch of octets gather before they reach their pieces' records.
+// Where the terms of octets gather before they reach their pieces' records.
 
 #include <array>
 
@@ -113,8 +113,8 @@ class RecentTerms {
   }
 
  private:
-  /// Together they fill half the first cache.
-  static constexpr std::size_t slots = 256;
+  /// So many that the pieces of a plane seldom share one, and few enough for the second cache.
+  static constexpr std::size_t slots = 2048;
   static constexpr int singly = summed > 8 ? summed - 8 : 0;
   static constexpr auto sum_lanes = static_cast<simd::Choice>((1U << summed) - 1);
   static_assert(raised % 2 == 0 && (raised == 0 || summed + raised / 2 <= 8));
@@ -136,7 +136,7 @@ class RecentTerms {
   template <class Emit>
   void move_in(std::size_t slot, Id piece, const Emit& emit) {
     if (pieces_[slot] == no_piece) {
-      used_[used_count_++] = static_cast<std::uint8_t>(slot);
+      used_[used_count_++] = static_cast<std::uint16_t>(slot);
     } else {
       move_out(slot, emit);
     }
@@ -150,7 +150,7 @@ class RecentTerms {
   alignas(64) std::array<std::array<Index, 8>, slots> lanes_;
   std::array<std::array<Index, singly>, slots> late_;
   std::array<Id, slots> pieces_;
-  std::array<std::uint8_t, slots> used_;
+  std::array<std::uint16_t, slots> used_;
   std::size_t used_count_ = 0;
 };
 

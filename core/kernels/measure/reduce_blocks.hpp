@@ -58,50 +58,83 @@ class ForeignSums {
   std::size_t used_ = 0;
 };
 
-/// Calls walk(a block's words, sums_of) on each CPU thread, and returns the sums of all pieces.
+/// The sums of a slab's pieces, while each CPU thread adds those of its block.
 ///
-/// If the table is small, each later block has a copy of it. Otherwise sums_of(piece) leads
-/// straight to the record of a piece that begins in the block, and to a hash table for the others.
+/// If the table is small, each later block has a copy of it. Otherwise a block adds straight to the
+/// records of the pieces that begin in it, and to a hash table for the others.
+template <class Sums>
+class BlockTables {
+ public:
+  explicit BlockTables(const Slab& slab)
+      : slab_(slab),
+        records_(bytes_of<Sums>(slab.pieces)),
+        blocks_(slab.blocks.size()),
+        copied_(records_.size() * blocks_.size() <= slab.first.bytes() / 2) {}
+
+  /// On the block's own thread.
+  void begin(std::size_t block) {
+    const Range own = slab_.blocks[block].pieces;
+    std::uninitialized_fill(table() + own.begin, table() + own.end, Sums{});
+    if (has_copy(block)) blocks_[block].copy.resize(static_cast<std::size_t>(slab_.pieces));
+  }
+
+  /// Returns sums_of(piece), which points to where the block adds.
+  auto finder(std::size_t block) {
+    const Range direct = has_copy(block) ? Range{0, slab_.pieces} : slab_.blocks[block].pieces;
+    return
+        [&others = blocks_[block].others,
+         sums = has_copy(block) ? blocks_[block].copy.data() : table(),
+         first = static_cast<Id>(direct.begin), count = static_cast<Id>(direct.size())](Id piece) {
+          if (piece - first < count) [[likely]] {
+            return sums + piece;
+          }
+          return &others[piece];
+        };
+  }
+
+  Bytes finish() {
+    for (const Own& block : blocks_) block.others.fold_into(table());
+    if (!copied_ || blocks_.size() < 2) return std::move(records_);
+    for_each_block("voxspan::measure::fold_copies", std::ssize(blocks_), [&](Index b) {
+      const Range share = even_share(slab_.pieces, std::ssize(blocks_), b);
+      for (const Own& block : std::span(blocks_).subspan(1)) {
+        for (Index piece = share.begin; piece < share.end; ++piece) {
+          table()[piece].fold(block.copy[static_cast<std::size_t>(piece)], Plainly{});
+        }
+      }
+    });
+    return std::move(records_);
+  }
+
+ private:
+  /// Apart from the other blocks' cache lines.
+  struct alignas(64) Own {
+    std::vector<Sums> copy;
+    ForeignSums<Sums> others;
+  };
+
+  Sums* table() { return reinterpret_cast<Sums*>(records_.data()); }
+  [[nodiscard]] bool has_copy(std::size_t block) const { return copied_ && block > 0; }
+
+  const Slab& slab_;
+  Bytes records_;
+  std::vector<Own> blocks_;
+  bool copied_;
+};
+
+/// Calls walk(a block's words, sums_of) on each CPU thread, and returns the sums of all pieces.
 template <class Sums, class Walk>
 Bytes reduce_blocks(const char* label, const Slab& slab, const Walk& walk) {
-  Bytes records(bytes_of<Sums>(slab.pieces));
-  auto* const table = reinterpret_cast<Sums*>(records.data());
-  const std::size_t blocks = slab.blocks.size();
-  const bool copied = records.size() * blocks <= slab.first.bytes();
-  std::vector<std::vector<Sums>> copies(blocks);
-  std::vector<ForeignSums<Sums>> foreign(blocks);
+  BlockTables<Sums> tables(slab);
   for_each_block(label, std::ssize(slab.blocks), [&](Index b) {
-    const auto index = static_cast<std::size_t>(b);
-    const Block block = slab.blocks[index];
-    std::uninitialized_fill(table + block.pieces.begin, table + block.pieces.end, Sums{});
-    const bool has_copy = copied && b > 0;
-    if (has_copy) copies[index].resize(static_cast<std::size_t>(slab.pieces));
-    const Range direct = has_copy ? Range{0, slab.pieces} : block.pieces;
-    ForeignSums<Sums> others;
+    const auto block = static_cast<std::size_t>(b);
+    tables.begin(block);
     with_bit_instructions([&] {
       const Walk own = walk;  // So that its stores cannot alias its members.
-      own(block.words, [&others, sums = has_copy ? copies[index].data() : table,
-                        first = static_cast<Id>(direct.begin),
-                        count = static_cast<Id>(direct.size())](Id piece) {
-        if (piece - first < count) [[likely]] {
-          return sums + piece;
-        }
-        return &others[piece];
-      });
+      own(slab.blocks[block].words, tables.finder(block));
     });
-    foreign[index] = std::move(others);
   });
-  for (const auto& others : foreign) others.fold_into(table);
-  if (!copied || blocks == 1) return records;
-  for_each_block("voxspan::measure::fold_copies", std::ssize(slab.blocks), [&](Index b) {
-    const Range share = even_share(slab.pieces, std::ssize(slab.blocks), b);
-    for (const std::vector<Sums>& copy : std::span(copies).subspan(1)) {
-      for (Index piece = share.begin; piece < share.end; ++piece) {
-        table[piece].fold(copy[static_cast<std::size_t>(piece)], Plainly{});
-      }
-    }
-  });
-  return records;
+  return tables.finish();
 }
 
 }  // namespace voxspan

@@ -5,7 +5,6 @@
 #include "core/kernels/measure/measurement.hpp"
 #include "core/kernels/measure/patch_walk.hpp"
 #include "core/kernels/measure/reduce_blocks.hpp"
-#include "core/kernels/measure/reduce_octets.hpp"
 #include "core/kernels/measure/table_copies.hpp"
 
 namespace voxspan {
@@ -74,13 +73,6 @@ Bytes reduce_patches(const char* label, const Slab& slab, const Add& add) {
     }
   }
   return detail::reduce_on_threads<Sums>(label, slab, add);
-}
-
-/// The same for an `Add` that reduce_octets takes.
-template <class Sums, class Add>
-Bytes reduce_terms(const char* label, const Slab& slab, const Add& add) {
-  auto records = work_in_blocks() ? reduce_octets<Sums>(label, slab, add) : std::nullopt;
-  return records ? std::move(*records) : reduce_patches<Sums>(label, slab, add);
 }
 
 }  // namespace voxspan

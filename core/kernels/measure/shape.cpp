@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -36,8 +37,14 @@ class MeasureShape final : public Summed<MeasureShape, Moments> {
   using Summed::Summed;
 
   [[nodiscard]] Bytes reduce(const Subject& subject) const override {
-    return reduce_terms<Moments>("voxspan::measure::shape", subject.slab,
-                                 AddMoments{subject.scene.z_begin});
+    return reduce_patches<Moments>("voxspan::measure::shape", subject.slab,
+                                   AddMoments{subject.scene.z_begin});
+  }
+
+  [[nodiscard]] std::unique_ptr<OctetSums> in_octets(const Subject& subject) const override {
+    const Index longest = std::ranges::max(frame().shape.lengths());
+    if (longest * longest > INT64_MAX / most_pending_voxels) return nullptr;
+    return octet_sums<Moments>(subject.slab, AddMoments{subject.scene.z_begin});
   }
 
   [[nodiscard]] std::vector<ColumnInfo> columns() const override {

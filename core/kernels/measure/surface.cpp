@@ -26,7 +26,12 @@ class MeasureSurface final : public Summed<MeasureSurface, Exits> {
   }
 
   [[nodiscard]] Bytes reduce(const Subject& subject) const override {
-    return reduce_terms<Exits>("voxspan::measure::surface", subject.slab, AddExits{subject.scene});
+    return reduce_patches<Exits>("voxspan::measure::surface", subject.slab,
+                                 AddExits{subject.scene});
+  }
+
+  [[nodiscard]] std::unique_ptr<OctetSums> in_octets(const Subject& subject) const override {
+    return octet_sums<Exits>(subject.slab, AddExits{subject.scene});
   }
 
   [[nodiscard]] bool counts_seams() const override { return true; }

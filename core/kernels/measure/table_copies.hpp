@@ -22,11 +22,13 @@ struct SpanSample {
       if (lead == 0) leader = piece;  // Boyer and Moore's vote.
       lead += piece == leader ? 1 : -1;
     }
+    leader_dominates = 2 * lead > sampled;
     changes_in_most_words = changes * spans > sampled * slab.grid.words();
   }
 
   /// The piece that has most of the spans, if one has.
   Id leader = 0;
+  bool leader_dominates = false;
   bool changes_in_most_words = false;
 };
 
@@ -79,13 +81,13 @@ struct FoldCopiesKernel {
 /// Calls launch(empty copies, a sample), and returns the total of the copies, on the host.
 template <class Sums, class Launch>
 Bytes reduce_into_copies(const Slab& slab, const Launch& launch) {
-  // The copies together stay in the GPU's second cache.
-  constexpr std::size_t cached_bytes = std::size_t{24} << 20U;
-  constexpr Index most_copies = 32;
   if (slab.pieces == 0) return {};
-  Index copies = most_copies;
-  while (copies > 1 && bytes_of<Sums>(copies * slab.pieces) > cached_bytes) copies /= 2;
   const SpanSample sample(slab);
+  // The copies together stay in the GPU's second cache. Small pieces do not repay clearing it all.
+  const std::size_t most_bytes = std::size_t{sample.leader_dominates ? 6U : 24U} << 20U;
+  constexpr Index most_copies = 32;
+  Index copies = most_copies;
+  while (copies > 1 && bytes_of<Sums>(copies * slab.pieces) > most_bytes) copies /= 2;
   const DeviceArray<Sums> records(copies * slab.pieces + TableCopies<Sums>::leader_copies);
   const TableCopies<Sums> tables{records.data(), slab.pieces, copies, sample.leader};
   for_each("voxspan::measure::clear", records.size(), detail::ClearKernel<Sums>{records.data()});

@@ -10,8 +10,11 @@ class MeasureTopology final : public Summed<MeasureTopology, Euler> {
   using Summed::Summed;
 
   [[nodiscard]] Bytes reduce(const Subject& subject) const override {
-    const AddEuler add{subject.scene, frame().connectivity == Connectivity::corners};
-    return reduce_terms<Euler>("voxspan::measure::topology", subject.slab, add);
+    return reduce_patches<Euler>("voxspan::measure::topology", subject.slab, adding(subject));
+  }
+
+  [[nodiscard]] std::unique_ptr<OctetSums> in_octets(const Subject& subject) const override {
+    return octet_sums<Euler>(subject.slab, adding(subject));
   }
 
   [[nodiscard]] bool counts_seams() const override { return true; }
@@ -22,6 +25,11 @@ class MeasureTopology final : public Summed<MeasureTopology, Euler> {
 
   static void write_row(const Geometry& /*geometry*/, const Euler& euler, Cells cells) {
     cells << euler.number;
+  }
+
+ private:
+  [[nodiscard]] AddEuler adding(const Subject& subject) const {
+    return {subject.scene, frame().connectivity == Connectivity::corners};
   }
 };
 

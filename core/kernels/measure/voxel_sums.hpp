@@ -21,7 +21,7 @@ struct AddVoxels {
     const auto z = patch.place.z + z_begin;
     const auto y = patch.place.y;
     const auto x = patch.place.x();
-    return {{n, product(n, z), product(n, y), product(n, x) + patch.sum_of_bits(), z, y,
+    return {{n, product(n, z), product(n, y), product(n, x) + sum_of_positions(patch.mask), z, y,
              x + highest_bit(patch.mask), -z, -y, -(x + lowest_bit(patch.mask))}};
   }
 

@@ -118,8 +118,8 @@ class Eight {
   [[nodiscard]] VOXSPAN_TARGET_AVX512 Index combined(const Combine& combine) const {
     Eight all = *this;
     VOXSPAN_UNROLL
-    for (int distance = 4; distance > 0; distance /= 2) {
-      all = combine(all, all.at(counting() ^ distance));
+    for (int level = 0; level < 3; ++level) {
+      all = combine(all, all.at(counting() ^ (1 << level)));
     }
     return static_cast<Index>(all.each_[0]);
   }
@@ -159,7 +159,8 @@ VOXSPAN_TARGET_AVX512 inline Eight halves(const Eight& low, const Eight& high) {
 VOXSPAN_TARGET_AVX512 inline void transpose(std::array<Eight, 8>& rows) {
   using Vector = Eight::Vector;
   VOXSPAN_UNROLL
-  for (std::size_t step = 1; step < 8; step *= 2) {
+  for (unsigned level = 0; level < 3; ++level) {
+    const std::size_t step = 1U << level;
     VOXSPAN_UNROLL
     for (std::size_t i = 0; i < 8; ++i) {
       if ((i & step) != 0) continue;

@@ -62,14 +62,13 @@ VOXSPAN_TARGET_AVX512BW inline Longs across_each(Longs (&v)[8], Combine combine)
     v[i] = combine(__builtin_shufflevector(v[i], v[i + 1], 0, 8, 2, 10, 4, 12, 6, 14),
                    __builtin_shufflevector(v[i], v[i + 1], 1, 9, 3, 11, 5, 13, 7, 15));
   }
-  VOXSPAN_UNROLL
-  for (int step = 2; step < 8; step *= 2) {
-    VOXSPAN_UNROLL
-    for (int i = 0; i < 8; i += 2 * step) {
-      v[i] = combine(__builtin_shufflevector(v[i], v[i + step], 0, 1, 4, 5, 8, 9, 12, 13),
-                     __builtin_shufflevector(v[i], v[i + step], 2, 3, 6, 7, 10, 11, 14, 15));
-    }
-  }
+  const auto join = [combine](Longs& a, const Longs& b) VOXSPAN_TARGET_AVX512BW {
+    a = combine(__builtin_shufflevector(a, b, 0, 1, 4, 5, 8, 9, 12, 13),
+                __builtin_shufflevector(a, b, 2, 3, 6, 7, 10, 11, 14, 15));
+  };
+  join(v[0], v[2]);
+  join(v[4], v[6]);
+  join(v[0], v[4]);
   return v[0];
 }
 
@@ -136,7 +135,7 @@ struct IntegerLanes {
     constexpr int bits = 8 * sizeof(T);
     auto all = Vector<std::uint64_t>(lanes);
     VOXSPAN_UNROLL
-    for (int shift = 32; shift >= bits; shift /= 2) all = combine(all, all << shift);
+    for (int level = 0; bits << level < 64; ++level) all = combine(all, all << (bits << level));
     return std::is_signed_v<T> ? Longs(all) >> (64 - bits) : Longs(all >> (64 - bits));
   }
 };
@@ -181,9 +180,10 @@ VOXSPAN_TARGET_AVX512BW Tally<double> tally_word(const T* values, Word mask, dou
 }
 
 template <class T>
-VOXSPAN_TARGET_AVX512BW void tally_words(const T* values, const EightIntegers& offsets,
-                                         const std::array<Word, 8>& masks,
-                                         Tally<EightIntegers>& found) {
+VOXSPAN_TARGET_AVX512BW __attribute__((flatten)) void tally_words(const T* values,
+                                                                  const EightIntegers& offsets,
+                                                                  const std::array<Word, 8>& masks,
+                                                                  Tally<EightIntegers>& found) {
   using Lanes = IntegerLanes<T>;
   Longs sums[8];
   Longs lowest[8];

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "core/base/prompt_lock.hpp"
 #include "core/base/workers.hpp"
 
 namespace voxspan::io {
@@ -144,7 +145,7 @@ void ArrayWriter::write_piece(const Piece& piece, const PieceFiller& fill, Worke
 }
 
 void ArrayWriter::deliver(const Parcel& parcel, ByteSpan bytes) {
-  const std::scoped_lock lock(mutex_);
+  const auto lock = lock_promptly(mutex_);
   if (ArrayStore* store = arrays_.at(parcel.array).store.get()) {
     store->put(parcel.rows, bytes, parcel.encoded != 0);
     stored_rows_[parcel.array] += parcel.rows.size();

@@ -71,6 +71,7 @@ Found run_pipeline(const naive::Volume& volume, const Labeling& labeling, Index 
   job.volume = source(values);
   if (!volume.mask.empty()) job.mask = source(mask);
   job.fields.push_back({"f", source(field), nullptr, nullptr});
+  job.fields.push_back({"own", job.volume, nullptr, nullptr});
   job.products.label_type = DataType::uint32;
   job.resources.slab_planes = slab_planes;
 
@@ -135,7 +136,7 @@ void expect_answer(const Found& found, const naive::Answer& answer, const Shape&
 
 void expect_same_bits(const Result& first, const Result& second) {
   for (std::size_t i = 0; i < first.columns.size(); ++i) {
-    if (first.columns[i].info.name == "f_std") continue;
+    if (first.columns[i].info.name.ends_with("_std")) continue;
     EXPECT_TRUE(first.columns[i].values == second.columns[i].values) << first.columns[i].info.name;
   }
 }
@@ -181,8 +182,8 @@ TEST_F(RandomJobs, OddShapesMatchAFloodFill) {
 
 TEST_F(RandomJobs, ShapesBeyondOneBatchOrStripMatchAFloodFill) {
   unsigned seed = 1000;
-  for (const Shape& shape :
-       {Shape{3, 600, 5}, Shape{9, 70, 80}, Shape{2, 2, 33000}, Shape{300, 2, 7}}) {
+  for (const Shape& shape : {Shape{3, 600, 5}, Shape{9, 70, 80}, Shape{2, 2, 33000},
+                             Shape{300, 2, 7}, Shape{7, 150, 200}}) {
     for (int repeat = 0; repeat < 4; ++repeat, ++seed) {
       Dice dice(seed);
       check(seed, dice, shape);
