@@ -1,5 +1,4 @@
 #include <CLI/CLI.hpp>
-#include <charconv>
 
 #include "app/commands.hpp"
 #include "app/text.hpp"
@@ -30,8 +29,9 @@ The same command runs under mpirun and srun.)";
 /// Strictly decimal, where CLI11 would take 010 for eight and wrap -1 round.
 template <class Integer>
 bool parse_integer(std::string_view text, Integer& value) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc{} && end == text.data() + text.size();
+  const auto parsed = parse_whole_text<Integer>(text);
+  value = parsed.value_or(value);
+  return parsed.has_value();
 }
 
 Shape parse_shape(const std::string& text) {

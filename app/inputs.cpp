@@ -26,8 +26,8 @@ std::shared_ptr<VolumeSource> open_companion(const std::optional<io::VolumeSpec>
   const io::OpenedVolume opened = open_and_note(*spec, inputs);
   if (opened.uncropped_shape != inputs.volume.uncropped_shape) {
     throw InputError(spec->key + " (" + spec->file.string() + ") has the shape " +
-                     shape_text(opened.uncropped_shape) + ", but the input has " +
-                     shape_text(inputs.volume.uncropped_shape) +
+                     lengths_text(opened.uncropped_shape.lengths()) + ", but the input has " +
+                     lengths_text(inputs.volume.uncropped_shape.lengths()) +
                      ". They must match; check its dataset and axes");
   }
   return opened.source;

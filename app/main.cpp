@@ -1,7 +1,7 @@
 #include <cstdio>
 
 #include "app/commands.hpp"
-#include "core/pipeline/runtime.hpp"
+#include "core/pipeline/launcher.hpp"
 
 namespace voxspan::app {
 namespace {

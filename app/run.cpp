@@ -22,12 +22,6 @@ namespace {
 /// The rest is left to MPI, the page cache and whatever else runs on the machine.
 std::size_t safe_share(std::size_t free) { return free == SIZE_MAX ? free : free / 4 * 3; }
 
-template <class T>
-T smallest_over(Ranks& ranks, T mine) {
-  const std::vector<T> all = gather_values(ranks, mine);
-  return *std::min_element(all.begin(), all.end());
-}
-
 /// The same on all ranks, since they must come to the same plan.
 Resources choose_resources(const io::ResourceConfig& wanted, Runtime& runtime, Console& console) {
   Ranks& ranks = runtime.ranks();

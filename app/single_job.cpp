@@ -24,12 +24,6 @@ namespace {
 /// Longer than any job, and short enough for the clock.
 constexpr double never_seconds = 1e9;
 
-template <class T>
-T largest_over(Ranks& ranks, T mine) {
-  const std::vector<T> all = gather_values(ranks, mine);
-  return *std::max_element(all.begin(), all.end());
-}
-
 class SingleJob {
  public:
   SingleJob(const io::Config& config, bool overwrite, const RunContext& context)

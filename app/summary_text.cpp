@@ -106,9 +106,10 @@ std::string input_text(const io::Config& config, const Inputs& inputs) {
   const io::OpenedVolume& volume = inputs.volume;
   const VolumeInfo& info = volume.source->info();
   const std::string dataset = volume.dataset.empty() ? "" : ", dataset " + volume.dataset;
-  std::string shape = shape_text(info.shape) + " (z, y, x) " + std::string(name_of(info.type));
+  std::string shape =
+      lengths_text(info.shape.lengths()) + " (z, y, x) " + std::string(name_of(info.type));
   if (info.shape != volume.uncropped_shape) {
-    shape += ", a region of " + shape_text(volume.uncropped_shape);
+    shape += ", a region of " + lengths_text(volume.uncropped_shape.lengths());
   }
   const std::string axes_source =
       volume.axes_source == "default" ? "the default" : "from " + volume.axes_source;

@@ -1,7 +1,5 @@
 #include "app/survey.hpp"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -9,21 +7,15 @@
 #include "app/inputs.hpp"
 #include "core/base/error.hpp"
 #include "io/checkpoint/checkpoint.hpp"
+#include "io/file_id.hpp"
 #include "io/output/staging.hpp"
 
 namespace voxspan::app {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The same under every name and link.
-using FileId = std::pair<dev_t, ino_t>;
-
-std::optional<FileId> id_of(const fs::path& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0) return std::nullopt;
-  return FileId{status.st_dev, status.st_ino};
-}
+using io::FileId;
+using io::id_of;
 
 bool is_there(const fs::path& path) { return id_of(path).has_value(); }
 

@@ -4,10 +4,6 @@
 
 namespace voxspan::app {
 
-std::string shape_text(const Shape& shape) {
-  return joined({std::to_string(shape.z), std::to_string(shape.y), std::to_string(shape.x)}, " x ");
-}
-
 std::string row(std::string_view heading, std::string_view text) {
   constexpr std::size_t heading_width = 13;
   std::string line(heading);

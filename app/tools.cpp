@@ -30,7 +30,8 @@ void generate(const GenerateCommand& command) {
   io::generate({command.kind, command.file, command.shape, command.seed, command.overwrite,
                 threads_when_alone(),
                 [&](Index done, Index total) { console.progress("generate", done, total); }});
-  console.inform("Wrote " + command.file + ": /volume, " + shape_text(command.shape) + "\n");
+  console.inform("Wrote " + command.file + ": /volume, " + lengths_text(command.shape.lengths()) +
+                 "\n");
 }
 
 void report(const ReportCommand& command) {

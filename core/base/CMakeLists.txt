@@ -1,5 +1,5 @@
-voxspan_library(voxspan_base SOURCES bytes.cpp data_type.cpp instruction_set.cpp portable_math.cpp
-                value_set.cpp workers.cpp)
+voxspan_library(voxspan_base SOURCES bytes.cpp data_type.cpp instruction_set.cpp list_set_bits.cpp
+                portable_math.cpp shape.cpp text.cpp value_set.cpp workers.cpp)
 
 # Without OpenMP, run_tasks runs on the calling thread.
 find_package(OpenMP COMPONENTS CXX)

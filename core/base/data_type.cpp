@@ -6,22 +6,14 @@
 #include <cstring>
 #include <limits>
 
+#include "core/base/float_bits.hpp"
+
 namespace voxspan {
 namespace {
 
 constexpr std::array<std::string_view, 12> type_names{"bool",   "uint8",   "uint16",  "uint32",
                                                       "uint64", "int8",    "int16",   "int32",
                                                       "int64",  "float16", "float32", "float64"};
-
-Number half_from_bits(std::uint64_t bits) {
-  const int exponent = static_cast<int>((bits >> 10U) & 31U);
-  const auto fraction = static_cast<double>(bits & 1023U);
-  double size = std::ldexp(exponent == 0 ? 2 * fraction : fraction + 1024, exponent - 25);
-  if (exponent == 31) {
-    size = fraction == 0 ? std::numeric_limits<double>::infinity() : std::nan("");
-  }
-  return (bits & 0x8000U) != 0 ? -size : size;
-}
 
 }  // namespace
 
@@ -41,7 +33,7 @@ DataType narrowest_unsigned(std::uint64_t largest_value) {
 }
 
 Number number_from_bits(DataType type, std::uint64_t bits) {
-  if (type == DataType::float16) return half_from_bits(bits);
+  if (type == DataType::float16) return from_half(static_cast<std::uint16_t>(bits));
   if (type == DataType::float32) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
   if (type == DataType::float64) return std::bit_cast<double>(bits);
   const std::size_t unused = 64 - 8 * size_of(type);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <span>
@@ -53,6 +54,18 @@ std::vector<T> gather_values(Ranks& ranks, const T& mine) {
     values.push_back(ByteReader(bytes).get<T>());
   }
   return values;
+}
+
+template <class T>
+T smallest_over(Ranks& ranks, const T& mine) {
+  const std::vector<T> all = gather_values(ranks, mine);
+  return *std::min_element(all.begin(), all.end());
+}
+
+template <class T>
+T largest_over(Ranks& ranks, const T& mine) {
+  const std::vector<T> all = gather_values(ranks, mine);
+  return *std::max_element(all.begin(), all.end());
 }
 
 }  // namespace voxspan

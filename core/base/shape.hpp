@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
+#include <string>
 
 namespace voxspan {
 
@@ -51,5 +53,8 @@ inline constexpr Index max_axis_length = Index{1} << 24;
 inline constexpr Index max_slab_voxels = Index{1} << 31;
 /// Bound on voxels times the longest axis, so that sums of coordinates fit 64 bits.
 inline constexpr Index max_coordinate_sum = Index{1} << 62;
+
+/// The first of these limits that a shape breaks, in words.
+std::optional<std::string> broken_limit(const Shape& shape);
 
 }  // namespace voxspan

@@ -12,15 +12,6 @@
 namespace voxspan {
 namespace {
 
-KOKKOS_INLINE_FUNCTION double from_half(std::uint16_t half) {
-  const std::uint64_t exponent = half >> 10U & 0x1FU;
-  const std::uint64_t fraction = half & 0x3FFU;
-  const std::uint64_t biased = exponent == 0x1F ? 0x7FF : exponent + 1023 - 15;
-  const double size = exponent == 0 ? static_cast<double>(fraction) * 0x1p-24
-                                    : same_bits<double>(biased << 52U | fraction << 42U);
-  return half >> 15U != 0 ? -size : size;
-}
-
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION double load_as(const void* values, Index i) {
   return static_cast<double>(static_cast<const T*>(values)[i]);

@@ -1,19 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 
-#include "core/base/words.hpp"
+#include "core/base/float_bits.hpp"
 
 namespace voxspan {
-
-template <class To, class From>
-VOXSPAN_INLINE To same_bits(From from) {
-  To to;
-  static_assert(sizeof to == sizeof from);
-  memcpy(&to, &from, sizeof to);
-  return to;
-}
 
 /// Integers in the order of the doubles that they stand for, so that minima and maxima can be
 /// integer atomics. Both zeros give the same.

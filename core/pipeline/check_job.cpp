@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "core/pipeline/context.hpp"
 #include "core/pipeline/stage.hpp"
 
@@ -15,15 +16,12 @@ void require(bool holds, const std::string& message) {
 }
 
 void check_shape(const Shape& shape) {
-  const auto [shortest, longest] = std::minmax({shape.z, shape.y, shape.x});
-  const std::string volume = "a volume of " + std::to_string(shape.z) + " x " +
-                             std::to_string(shape.y) + " x " + std::to_string(shape.x) + " voxels";
-  require(shortest > 0, volume + " is empty. Check the dataset and input.region");
-  require(longest <= max_axis_length && shape.plane_voxels() <= max_slab_voxels &&
-              shape.voxels() <= max_coordinate_sum / longest,
-          volume +
-              " is beyond the limits: 2^24 for an axis, 2^31 for a plane, and 2^62 for the voxels "
-              "times the longest axis. Crop it with input.region");
+  const std::string volume = "a volume of " + lengths_text(shape.lengths()) + " voxels";
+  require(std::ranges::min(shape.lengths()) > 0,
+          volume + " is empty. Check the dataset and input.region");
+  if (const auto rule = broken_limit(shape)) {
+    throw InputError(volume + " is beyond the limits: " + *rule + ". Crop it with input.region");
+  }
 }
 
 }  // namespace

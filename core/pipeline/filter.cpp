@@ -36,7 +36,7 @@ SizeCut cut_for_largest(Ranks& ranks, std::vector<Index> sizes, Index wanted) {
     ranks.sum(count);
     return count[0];
   };
-  Range search{0, std::ranges::max(gather_values(ranks, sizes.empty() ? 0 : sizes.back()))};
+  Range search{0, largest_over(ranks, sizes.empty() ? 0 : sizes.back())};
   while (!search.empty()) {
     const Index middle = search.begin + search.size() / 2;
     if (all_above(middle) <= wanted) {

@@ -48,7 +48,7 @@ Outcome run_job(const Job& job, const Plan& plan, ResultSink& sink, Ranks& ranks
   sink.write_summary(outcome.summary);
   wait_for_kernels();
   outcome.times = context.clock.slowest(ranks);
-  outcome.merge_bytes = std::ranges::max(gather_values(ranks, context.merge_bytes));
+  outcome.merge_bytes = largest_over(ranks, context.merge_bytes);
   return outcome;
 }
 

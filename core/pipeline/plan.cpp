@@ -120,8 +120,8 @@ Index preferred_depth(const Job& job) {
 
 Plan plan_job(const Job& job, Ranks& ranks) {
   check_job(job);
-  const MemoryModel memory(job, std::ranges::min(gather_values(ranks, job.resources.memory)),
-                           std::ranges::min(gather_values(ranks, job.resources.device_memory)));
+  const MemoryModel memory(job, smallest_over(ranks, job.resources.memory),
+                           smallest_over(ranks, job.resources.device_memory));
   const Index deepest = memory.deepest_slab(deepest_possible(job));
   const Index wanted = preferred_depth(job);
 

@@ -16,37 +16,11 @@
 
 #include "core/base/error.hpp"
 #include "core/distributed/mpi_ranks.hpp"
+#include "core/pipeline/launcher.hpp"
 #include "core/pipeline/machine.hpp"
 
 namespace voxspan {
 namespace {
-
-/// Open MPI, PMIx, MPICH and Intel MPI, MVAPICH, Cray's two launchers, Flux, and srun.
-constexpr std::array rank_variables{
-    "OMPI_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",       "PMI_ID",      "MV2_COMM_WORLD_RANK",
-    "PALS_RANKID",          "ALPS_APP_PE", "FLUX_TASK_RANK", "SLURM_PROCID"};
-
-const char* rank_variable() {
-  for (const char* name : rank_variables) {
-    if (std::getenv(name) == nullptr) continue;
-    // A batch script has a SLURM_PROCID too, though srun did not start it.
-    if (name != rank_variables.back() || positive_variable("SLURM_STEP_NUM_TASKS") > 1) return name;
-  }
-  return nullptr;
-}
-
-/// Open MPI probes every network for 0.2 s or more. One node needs none of them.
-/// Whatever the user has set stays.
-void skip_unneeded_transports() {
-  const bool alone = rank_variable() == nullptr;
-  const auto ranks = positive_variable("OMPI_COMM_WORLD_SIZE");
-  if (alone) setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-  const bool one_node = ranks && ranks == positive_variable("OMPI_COMM_WORLD_LOCAL_SIZE");
-  if ((alone || one_node) && std::getenv("OMPI_MCA_mtl") == nullptr) {
-    setenv("OMPI_MCA_pml", "ob1", 0);
-    setenv("OMPI_MCA_btl", alone ? "self" : "self,vader", 0);
-  }
-}
 
 class MpiSession {
  public:
@@ -72,16 +46,6 @@ class MpiSession {
   bool started_;
   MPI_Comm node_ = MPI_COMM_NULL;
 };
-
-std::int64_t launched_processes() {
-  const char* variable = rank_variable();
-  if (variable == nullptr) return 1;
-  const std::string name = variable;
-  const char* size = name == "OMPI_COMM_WORLD_RANK" ? "OMPI_COMM_WORLD_SIZE"
-                     : name == "PMI_RANK"           ? "PMI_SIZE"
-                                                    : "SLURM_STEP_NUM_TASKS";
-  return positive_variable(size).value_or(1);
-}
 
 /// Under another MPI's launcher, every process believes that it is the whole job.
 void check_launcher(std::int64_t launched, int ranks) {
@@ -189,11 +153,6 @@ Platform platform() {
           Kokkos::DefaultExecutionSpace::name(), mpi};
 }
 
-int launched_rank() {
-  const char* variable = rank_variable();
-  return variable == nullptr ? 0 : static_cast<int>(positive_variable(variable).value_or(0));
-}
-
 int threads_when_alone() {
   MpiRanks alone(MPI_COMM_NULL);
   return default_threads(own_cores(alone));
@@ -222,11 +181,9 @@ struct Runtime::State {
   std::size_t device_memory = SIZE_MAX;
 };
 
-Runtime::Runtime(std::optional<int> threads) : state_(std::make_unique<State>(true)) {
-  start_kernels(threads);
-}
+Runtime::Runtime() : state_(std::make_unique<State>(true)) { start_kernels(std::nullopt); }
 
-Runtime::Runtime(RanksOnly /*tag*/) : state_(std::make_unique<State>(rank_variable() != nullptr)) {}
+Runtime::Runtime(RanksOnly /*tag*/) : state_(std::make_unique<State>(has_launcher())) {}
 
 Runtime::~Runtime() = default;
 

@@ -19,9 +19,6 @@ struct Platform {
 
 Platform platform();
 
-/// This process's rank as its launcher states it, or 0. Known before MPI starts.
-int launched_rank();
-
 /// The default thread count of a process that has the node to itself.
 int threads_when_alone();
 
@@ -30,8 +27,8 @@ class Runtime {
  public:
   struct RanksOnly {};
 
-  /// Starts both. By default the ranks of a node share out its cores.
-  explicit Runtime(std::optional<int> threads = std::nullopt);
+  /// Starts both. The ranks of a node share out its cores.
+  Runtime();
 
   /// Leaves Kokkos to `start_kernels`, so that the ranks can first read a config together.
   /// A process that no launcher started does without MPI, and saves its start-up time.

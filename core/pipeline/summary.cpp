@@ -162,24 +162,6 @@ void add_profiles(Context& context, Survey& survey, Summary& summary) {
 
 }  // namespace
 
-void find_sample(Context& context, Survey& survey) {
-  Frame& frame = context.frame;
-  if (!frame.masked) return;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    Buffer<Index>& counts = survey.sample[axis];
-    context.ranks.sum(counts);
-    frame.sample_voxels = std::reduce(counts.begin(), counts.end());
-    const auto occupied = [](Index count) { return count > 0; };
-    frame.sample_box[axis] = {
-        std::find_if(counts.begin(), counts.end(), occupied) - counts.begin(),
-        counts.rend() - std::find_if(counts.rbegin(), counts.rend(), occupied)};
-  }
-  if (frame.sample_voxels == 0) {
-    throw InputError(
-        "input.mask is 0 everywhere, so there is no sample. It must be non-zero inside the sample");
-  }
-}
-
 void summarise_sample(Context& context, const Stage& stage, Components& components,
                       const Selection& selection, std::optional<double> threshold,
                       Summary& summary) {

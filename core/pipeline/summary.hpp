@@ -7,9 +7,6 @@
 
 namespace voxspan {
 
-/// Collective. With a mask, adds up the sample's profile and completes the frame from it.
-void find_sample(Context& context, Survey& survey);
-
 /// Collective. Sets the attributes, and adds the other arrays.
 void summarise_sample(Context& context, const Stage& stage, Components& components,
                       const Selection& selection, std::optional<double> threshold,

@@ -1,8 +1,11 @@
 #include "core/pipeline/survey.hpp"
 
 #include <algorithm>
+#include <numeric>
 
+#include "core/base/error.hpp"
 #include "core/kernels/crossings.hpp"
+#include "core/kernels/measure/fit_blocks.hpp"
 #include "core/pipeline/memory.hpp"
 
 namespace voxspan {
@@ -55,6 +58,7 @@ class Surveyor {
     Slab slab = stage_.label(index, field_of_input(context_.job, stage_).has_value());
     context_.ranks.poll();
     make_room(index, slab.pieces);
+    fit_blocks(slab, stage_.piece_bytes(), room_to_measure(slab));
     SlabSummary summary = summarise_slab(context_, stage_, slab, planes);
     if (SlabStore* store = context_.job.checkpoint; store != nullptr && store->wants_slabs()) {
       const Timed writing(context_.clock, &StageTimes::write);
@@ -68,6 +72,12 @@ class Surveyor {
     const Plan& plan = context_.plan;
     if (!kernels_on_host()) return plan.spare_device_bytes;
     return plan.spare_bytes - std::min(plan.spare_bytes, table_bytes_);
+  }
+
+  /// What nothing else has claimed, and the bit arrays that labelling has given back.
+  [[nodiscard]] std::size_t room_to_measure(const Slab& slab) const {
+    return std::max(room_for_kept() - std::min(room_for_kept(), kept_bytes_),
+                    2 * slab.bits.bytes());
   }
 
   /// The table cannot be made again, and spans can, so those give way.
@@ -204,5 +214,23 @@ class Surveyor {
 }  // namespace
 
 Survey survey_slabs(Context& context, const Stage& stage) { return Surveyor(context, stage).run(); }
+
+void find_sample(Context& context, Survey& survey) {
+  Frame& frame = context.frame;
+  if (!frame.masked) return;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    Buffer<Index>& counts = survey.sample[axis];
+    context.ranks.sum(counts);
+    frame.sample_voxels = std::reduce(counts.begin(), counts.end());
+    const auto occupied = [](Index count) { return count > 0; };
+    frame.sample_box[axis] = {
+        std::find_if(counts.begin(), counts.end(), occupied) - counts.begin(),
+        counts.rend() - std::find_if(counts.rbegin(), counts.rend(), occupied)};
+  }
+  if (frame.sample_voxels == 0) {
+    throw InputError(
+        "input.mask is 0 everywhere, so there is no sample. It must be non-zero inside the sample");
+  }
+}
 
 }  // namespace voxspan

@@ -28,4 +28,7 @@ struct Survey {
 /// Collective. Pass 1.
 Survey survey_slabs(Context& context, const Stage& stage);
 
+/// Collective. With a mask, adds up the sample's profile and completes the frame from it.
+void find_sample(Context& context, Survey& survey);
+
 }  // namespace voxspan

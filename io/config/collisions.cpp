@@ -1,7 +1,5 @@
 #include "io/config/collisions.hpp"
 
-#include <sys/stat.h>
-
 #include <map>
 #include <set>
 #include <stdexcept>
@@ -9,6 +7,7 @@
 #include <utility>
 
 #include "core/base/error.hpp"
+#include "io/file_id.hpp"
 #include "io/input/open_volume.hpp"
 #include "io/output/staging/place.hpp"
 
@@ -19,10 +18,8 @@ namespace fs = std::filesystem;
 
 /// The same for all the names of a file, whether it exists or is yet to be created.
 std::string identity_of_file(const fs::path& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) == 0) {
-    return std::to_string(status.st_dev) + ":" + std::to_string(status.st_ino);
-  }
+  if (const auto id = id_of(path))
+    return std::to_string(id->first) + ":" + std::to_string(id->second);
   std::error_code error;
   const fs::path place = fs::weakly_canonical(place_of(path), error);
   return error ? path : place;

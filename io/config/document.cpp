@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/base/error.hpp"
-#include "io/config/utf8.hpp"
+#include "core/base/utf8.hpp"
 
 namespace voxspan::io::yaml {
 

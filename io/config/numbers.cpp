@@ -1,26 +1,16 @@
 #include "io/config/numbers.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <limits>
 
-#include "io/input/text.hpp"
+#include "core/base/text.hpp"
 
 namespace voxspan::io {
 namespace {
 
 constexpr Number two_to_63 = 0x1p63L;
-
-template <class T, class... Base>
-std::optional<T> parse_whole_text(std::string_view text, Base... base) {
-  T value{};
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value, base...);
-  return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
-}
 
 std::optional<Number> parse_magnitude(std::string text) {
   if (text == ".inf" || text == "inf") return std::numeric_limits<Number>::infinity();
@@ -57,9 +47,7 @@ std::string format_number(Number value) {
   if (magnitude == std::floor(magnitude) && magnitude < 2 * two_to_63) {
     return (value < 0 ? "-" : "") + std::to_string(static_cast<std::uint64_t>(magnitude));
   }
-  std::array<char, 32> digits{};
-  char* const end = std::to_chars(digits.begin(), digits.end(), static_cast<double>(value)).ptr;
-  std::string text(digits.data(), end);
+  std::string text = exact_text(static_cast<double>(value));
   // YAML 1.1 readers take 1e-06 for text.
   if (text.find('.') == std::string::npos) text.insert(std::min(text.find('e'), text.size()), ".0");
   return text;

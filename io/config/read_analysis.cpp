@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <string>
 
+#include "core/base/text.hpp"
 #include "io/config/numbers.hpp"
 #include "io/config/read_sections.hpp"
-#include "io/input/text.hpp"
 
 namespace voxspan::io::yaml {
 namespace {

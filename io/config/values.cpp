@@ -8,9 +8,9 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "core/base/text.hpp"
+#include "core/base/utf8.hpp"
 #include "io/config/numbers.hpp"
-#include "io/config/utf8.hpp"
-#include "io/input/text.hpp"
 
 namespace voxspan::io::yaml {
 namespace {

@@ -1,6 +1,6 @@
 #include "io/export/markup.hpp"
 
-#include "io/config/utf8.hpp"
+#include "core/base/utf8.hpp"
 
 namespace voxspan::io {
 
@@ -41,10 +41,8 @@ Markup start_tag(const char* name, MarkupAttributes attributes) {
   return Markup::verbatim(source + ">");
 }
 
-Markup end_tag(const char* name) { return Markup::verbatim(std::string("</") + name + ">"); }
-
 Markup element(const char* name, MarkupAttributes attributes, const Markup& content) {
-  return start_tag(name, attributes) + content + end_tag(name);
+  return start_tag(name, attributes) + content + Markup::verbatim(std::string("</") + name + ">");
 }
 
 }  // namespace voxspan::io

@@ -36,7 +36,6 @@ using MarkupAttributes = std::initializer_list<std::pair<const char*, std::strin
 
 /// <name key="value">. Attributes with an empty value are left out.
 Markup start_tag(const char* name, MarkupAttributes attributes = {});
-Markup end_tag(const char* name);
 
 Markup element(const char* name, MarkupAttributes attributes, const Markup& content = {});
 

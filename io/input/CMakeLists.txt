@@ -2,7 +2,7 @@ file(GLOB formats CONFIGURE_DEPENDS formats/*.cpp)
 
 voxspan_library(
   voxspan_input
-  SOURCES axes.cpp file_names.cpp formats.cpp inspect.cpp length_unit.cpp open_volume.cpp text.cpp
+  SOURCES axes.cpp file_names.cpp formats.cpp inspect.cpp length_unit.cpp open_volume.cpp
           value_survey.cpp voxel_size.cpp
           array/array_source.cpp array/box.cpp array/copy_box.cpp array/flat_array.cpp
           array/luminance.cpp

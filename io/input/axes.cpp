@@ -1,7 +1,7 @@
 #include "io/input/axes.hpp"
 
 #include "core/base/error.hpp"
-#include "io/input/text.hpp"
+#include "core/base/text.hpp"
 
 namespace voxspan::io {
 namespace {

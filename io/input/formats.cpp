@@ -1,10 +1,10 @@
 #include "io/input/formats.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "io/input/array/flat_array.hpp"
 #include "io/input/file_names.hpp"
 #include "io/input/open_volume.hpp"
-#include "io/input/text.hpp"
 
 namespace voxspan::io {
 namespace {

@@ -4,12 +4,12 @@
 #include <cmath>
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "io/input/axes.hpp"
 #include "io/input/formats.hpp"
 #include "io/input/hdf5/arrays.hpp"
 #include "io/input/hdf5/contents.hpp"
 #include "io/input/open_volume.hpp"
-#include "io/input/text.hpp"
 #include "io/input/value_survey.hpp"
 
 namespace voxspan::io {
@@ -36,7 +36,7 @@ std::string yaml_text(std::string_view text) {
 
 std::string value_text(Number value, DataType type) {
   if (std::isinf(value)) return value < 0 ? "-.inf" : ".inf";
-  if (type == DataType::float64) return number_text(static_cast<double>(value));
+  if (type == DataType::float64) return exact_text(static_cast<double>(value));
   std::array<char, 32> text{};
   char* const end = text.data() + text.size();
   return {text.data(), is_float(type)
@@ -139,8 +139,8 @@ std::string foreground_lines(const ValueSurvey& survey, DataType type) {
 
 std::string voxel_size_text(const std::optional<VoxelSize>& size) {
   if (!size) return "none stated";
-  return number_text(size->lengths[0]) + " x " + number_text(size->lengths[1]) + " x " +
-         number_text(size->lengths[2]) + " " + size->unit + " (from " + size->source + ")";
+  return exact_text(size->lengths[0]) + " x " + exact_text(size->lengths[1]) + " x " +
+         exact_text(size->lengths[2]) + " " + size->unit + " (from " + size->source + ")";
 }
 
 }  // namespace

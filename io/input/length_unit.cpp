@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/input/text.hpp"
+#include "core/base/text.hpp"
 
 namespace voxspan::io {
 

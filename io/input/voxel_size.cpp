@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "core/base/text.hpp"
 #include "io/input/length_unit.hpp"
-#include "io/input/text.hpp"
 
 namespace voxspan::io {
 namespace {
@@ -52,7 +52,7 @@ void choose_voxel_size(const StoredVolume& stored, const VolumeSpec& spec, Opene
     }
     std::vector<std::string> numbers;
     for (const double length : stated.lengths) {
-      numbers.push_back(length == 0 ? "none" : number_text(length));
+      numbers.push_back(length == 0 ? "none" : exact_text(length));
     }
     opened.voxel_size_warnings.push_back(
         "the voxel size in the " + stated.source + " of " + stored.name(spec) + " (" +

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
-#include <charconv>
 #include <cmath>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "core/base/text.hpp"
 #include "io/input/length_unit.hpp"
 #include "io/output/arrays/flat_store.hpp"
 
@@ -62,10 +61,8 @@ std::string imagej_description(Index planes, const Calibration& calibration) {
   std::string unit = known ? std::string(known->symbol) : calibration.unit;
   const bool plain = std::ranges::all_of(unit, [](char c) { return c >= ' ' && c <= '~'; });
   if (unit == "voxel" || !plain || unit.size() > longest_unit) unit = "pixel";
-  std::array<char, 32> spacing{};
-  std::to_chars(spacing.data(), &spacing.back(), calibration.voxel_size[0]);
   return "ImageJ=1.11a\nimages=" + count + "\nslices=" + count + "\nunit=" + unit +
-         "\nspacing=" + spacing.data() + "\n" + '\0';
+         "\nspacing=" + exact_text(calibration.voxel_size[0]) + "\n" + '\0';
 }
 
 class TiffStack {
@@ -155,8 +152,7 @@ class TiffStack {
 };
 
 bool names_tiff(const std::filesystem::path& path) {
-  std::string extension = path.extension();
-  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string extension = lowered(path.extension().string());
   return extension == ".tif" || extension == ".tiff";
 }
 

@@ -35,7 +35,7 @@ Index chunk_rows(std::size_t bytes, std::size_t row_bytes, int ranks) {
 ScratchPlan::ScratchPlan(const ResultLayout& layout, Ranks& ranks, bool has_parts)
     : layout_(layout),
       ranks_(ranks),
-      bytes_(std::ranges::min(gather_values(ranks, layout.scratch_bytes))),
+      bytes_(smallest_over(ranks, layout.scratch_bytes)),
       sharing_ranks_(has_parts ? 1 : ranks.size()) {}
 
 WriterResources ScratchPlan::resources(std::size_t bytes) const {

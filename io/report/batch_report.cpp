@@ -4,10 +4,10 @@
 #include <cmath>
 #include <map>
 
+#include "core/base/text.hpp"
+#include "core/base/utf8.hpp"
 #include "io/config/load.hpp"
-#include "io/config/utf8.hpp"
 #include "io/export/result_file.hpp"
-#include "io/export/text.hpp"
 #include "io/report/charts.hpp"
 #include "io/report/page.hpp"
 #include "io/report/report.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/export/text.hpp"
+#include "core/base/text.hpp"
 #include "io/report/page.hpp"
 
 namespace voxspan::io::report {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "io/export/text.hpp"
+#include "core/base/text.hpp"
 #include "io/report/page.hpp"
 #include "io/report/sections.hpp"
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/text.hpp"
+#include "core/base/utf8.hpp"
 #include "io/config/numbers.hpp"
-#include "io/config/utf8.hpp"
-#include "io/export/text.hpp"
 #include "io/export/text_file.hpp"
 #include "io/report/assets.hpp"
 

@@ -1,8 +1,8 @@
 // How the result was made.
 
 #include "core/base/bytes.hpp"
-#include "io/config/utf8.hpp"
-#include "io/export/text.hpp"
+#include "core/base/text.hpp"
+#include "core/base/utf8.hpp"
 #include "io/report/page.hpp"
 #include "io/report/sections.hpp"
 

@@ -3,8 +3,8 @@
 #include <queue>
 #include <utility>
 
+#include "core/base/text.hpp"
 #include "io/config/numbers.hpp"
-#include "io/export/text.hpp"
 #include "io/report/page.hpp"
 #include "io/report/sections.hpp"
 

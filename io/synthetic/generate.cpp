@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "io/output/arrays/array_writer.hpp"
 #include "io/output/arrays/output_file.hpp"
 #include "io/output/staging.hpp"
@@ -32,29 +33,20 @@ constexpr auto patterns = std::to_array<Pattern>({
 constexpr std::size_t worker_bytes = std::size_t{256} << 20U;
 
 const Pattern& pattern_named(const std::string& name) {
-  std::string names;
+  std::vector<std::string> names;
   for (const Pattern& pattern : patterns) {
     if (pattern.kind.name == name) return pattern;
-    names += (names.empty() ? "" : ", ") + std::string(pattern.kind.name);
+    names.emplace_back(pattern.kind.name);
   }
-  throw InputError("there is no kind of volume called '" + name + "'. Choose one of " + names);
+  throw InputError("there is no kind of volume called '" + name + "'. Choose one of " +
+                   joined(names));
 }
 
 /// The limits are those of a volume that can be analysed.
 void check_shape(const Shape& shape) {
-  const auto refuse = [&](const std::string& rule) {
+  if (const auto rule = broken_limit(shape)) {
     throw InputError("cannot generate the shape " + std::to_string(shape.z) + "," +
-                     std::to_string(shape.y) + "," + std::to_string(shape.x) + ": " + rule);
-  };
-  const auto [shortest, longest] = std::ranges::minmax(shape.lengths());
-  if (shortest < 1 || longest > max_axis_length) {
-    refuse("each length must be from 1 to " + std::to_string(max_axis_length));
-  }
-  if (shape.plane_voxels() > max_slab_voxels) {
-    refuse("a plane may have at most " + std::to_string(max_slab_voxels) + " voxels");
-  }
-  if (shape.voxels() > max_coordinate_sum / longest) {
-    refuse("the voxels times the longest axis may be at most 2^62");
+                     std::to_string(shape.y) + "," + std::to_string(shape.x) + ": " + *rule);
   }
 }
 

@@ -72,3 +72,14 @@ def test_one_component_of_more_than_32_bits_of_voxels(voxspan):
     result = voxspan.analyse(None, config)
     assert list(result["components/voxels"]) == [4_298_942_376]
     assert [result[f"components/centroid_{axis}"][0] for axis in "zyx"] == [812.5] * 3
+
+
+def test_many_threads_on_many_fibres_keep_the_budget(voxspan, plain_cpu_build):
+    """Every fibre runs through every thread's rows."""
+    volume = np.zeros((64, 512, 512), np.uint8)
+    volume[:, ::2, ::2] = 1
+    config = {"measure": ["shape", "surface", "topology"]}
+    alone = voxspan.analyse(volume, config | {"resources": {"threads": 1}})
+    tight = voxspan.analyse(None, config | {"resources": {"threads": 8, "memory": "256 MiB"}})
+    voxspan.assert_identical(tight, alone)
+    assert tight["timings/peak_memory_bytes"] <= 256 * 2**20

@@ -1,11 +1,11 @@
 #include <array>
 #include <memory>
 
+#include "core/base/list_set_bits.hpp"
 #include "core/kernels/blocks.hpp"
 #include "core/kernels/label/forest.hpp"
 #include "core/kernels/label/in_blocks.hpp"
 #include "core/kernels/label/list_pairs.hpp"
-#include "core/kernels/simd/simd.hpp"
 
 // Words are taken in batches, through three flat loops: one vectorised loop finds the contacts, one
 // lists their bits, and one follows the list. No branch then depends on what a word holds.
@@ -15,6 +15,7 @@ namespace {
 
 /// The masks of a batch fit the first cache together.
 constexpr int batch_words = 512;
+static_assert(batch_words <= max_listed_words);
 
 struct Batch {
   using Masks = std::array<Word, batch_words>;
@@ -39,8 +40,7 @@ struct Batch {
 
   template <class Visit>
   void for_each_bit(const Masks& masks, const Visit& visit) {
-    const int count =
-        simd::list_set_bits(masks.data(), static_cast<int>(words.size()), positions.data());
+    const int count = list_set_bits(masks.data(), static_cast<int>(words.size()), positions.data());
     const Index first_word = words.begin;
     for (const unsigned position : std::span(positions.data(), static_cast<std::size_t>(count))) {
       visit(first_word + position / word_bits, static_cast<int>(position % word_bits));

@@ -4,9 +4,9 @@
 #include <bit>
 #include <cstring>
 
+#include "core/base/list_set_bits.hpp"
 #include "core/kernels/measure/measurement.hpp"
 #include "core/kernels/measure/reduce_blocks.hpp"
-#include "core/kernels/simd/simd.hpp"
 
 namespace voxspan {
 namespace {
@@ -15,6 +15,7 @@ namespace {
 class SpanEnds {
  public:
   static constexpr int most_words = 512;
+  static_assert(most_words <= max_listed_words);
 
   void list(const Spans& spans, Range words, int first_column) {
     const auto count = static_cast<std::size_t>(words.size());
@@ -36,8 +37,8 @@ class SpanEnds {
       starts_[i] = bits[i] & ~ends_[i];
       ends_[i] = bits[i] & ~(ends_[i] >> 1U | ends_[i + 1] << 63U);
     }
-    size = simd::list_set_bits(starts_.data(), static_cast<int>(count), first.data());
-    simd::list_set_bits(ends_.data(), static_cast<int>(count), last.data());
+    size = list_set_bits(starts_.data(), static_cast<int>(count), first.data());
+    list_set_bits(ends_.data(), static_cast<int>(count), last.data());
   }
 
   int size;

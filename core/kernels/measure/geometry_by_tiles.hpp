@@ -99,7 +99,7 @@ struct TileKernel {
       spans.for_each_piece_in_half(word, x % word_bits, [&](Id piece, TileRow mask) {
         bool known = false;
         VOXSPAN_UNROLL
-        for (int i = 0; i < kept_pieces; ++i) known |= kept[i].piece == piece;
+        for (const TileSums& sums : kept) known |= sums.piece == piece;
         if (!known) {
           if (const TileSums& oldest = kept[kept_pieces - 1]; oldest.piece != TileSums::none) {
             tables.at(tile, oldest.piece).fold(oldest.at(z_begin + z, y, x), Atomically<false>{});
@@ -112,19 +112,19 @@ struct TileKernel {
             static_cast<std::uint32_t>(count_bits(mask) * (1 + (row << TileSums::voxel_bits)));
         const std::uint32_t columns = sum_of_columns(mask) << TileSums::row_bits;
         VOXSPAN_UNROLL
-        for (int i = 0; i < kept_pieces; ++i) {
-          if (kept[i].piece != piece) continue;
-          kept[i].voxels_and_rows += voxels_and_rows;
-          kept[i].first_row_and_columns += columns;
-          kept[i].columns |= mask;
-          kept[i].last_row = row;
+        for (TileSums& sums : kept) {
+          if (sums.piece != piece) continue;
+          sums.voxels_and_rows += voxels_and_rows;
+          sums.first_row_and_columns += columns;
+          sums.columns |= mask;
+          sums.last_row = row;
         }
       });
     }
     VOXSPAN_UNROLL
-    for (int i = 0; i < kept_pieces; ++i) {
-      if (kept[i].piece == TileSums::none) continue;
-      tables.at(tile, kept[i].piece).fold(kept[i].at(z_begin + z, y, x), Atomically<true>{});
+    for (TileSums& sums : kept) {
+      if (sums.piece == TileSums::none) continue;
+      tables.at(tile, sums.piece).fold(sums.at(z_begin + z, y, x), Atomically<true>{});
     }
   }
 };

@@ -46,13 +46,6 @@ inline constexpr std::size_t label_padding = 64;
 /// rows' first span. `starts` is null unless spans can abut.
 void expand_spans(const Word* bits, const Word* starts, const void* labels, Rows rows, void* out);
 
-/// The most words whose bit positions fit 16 bits.
-inline constexpr int max_listed_words = 1024;
-
-/// Lists the positions of the set bits, ascending, and returns their number. `positions` needs
-/// room for 64 more than that.
-int list_set_bits(const Word* words, int count, std::uint16_t* positions);
-
 template <class Number>
 struct Tally {
   Number sum;

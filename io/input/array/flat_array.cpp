@@ -8,18 +8,16 @@
 #include <memory>
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "io/input/array/copy_box.hpp"
-#include "io/input/text.hpp"
 
 namespace voxspan::io {
 
 // Without O_NONBLOCK, opening a named pipe would wait for a writer.
 InputFile::InputFile(std::filesystem::path path)
     : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-  if (descriptor_ < 0) fail();
+  if (!descriptor_.valid()) fail();
 }
-
-InputFile::~InputFile() { close(descriptor_); }
 
 void InputFile::fail() const {
   const std::string reason = std::generic_category().message(errno);
@@ -28,14 +26,15 @@ void InputFile::fail() const {
 
 Index InputFile::size() const {
   struct stat status {};
-  if (fstat(descriptor_, &status) != 0) fail();
+  if (fstat(descriptor_.number(), &status) != 0) fail();
   return status.st_size;
 }
 
 void InputFile::read(Index offset, std::span<std::byte> out) const {
   constexpr std::size_t largest_transfer = std::size_t{1} << 29U;
   while (!out.empty()) {
-    const auto got = pread(descriptor_, out.data(), std::min(out.size(), largest_transfer), offset);
+    const auto got =
+        pread(descriptor_.number(), out.data(), std::min(out.size(), largest_transfer), offset);
     if (got < 0 && errno == EINTR) continue;
     if (got < 0) fail();
     if (got == 0) throw InputError(path_.string() + " is truncated: it ends before its data does");

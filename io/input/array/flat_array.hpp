@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/bytes.hpp"
+#include "io/descriptor.hpp"
 #include "io/input/array/stored_array.hpp"
 #include "io/input/volume_spec.hpp"
 
@@ -14,9 +15,6 @@ namespace voxspan::io {
 class InputFile {
  public:
   explicit InputFile(std::filesystem::path path);
-  InputFile(const InputFile&) = delete;
-  InputFile& operator=(const InputFile&) = delete;
-  ~InputFile();
 
   [[nodiscard]] Index size() const;
   void read(Index offset, std::span<std::byte> out) const;
@@ -27,7 +25,7 @@ class InputFile {
   [[noreturn]] void fail() const;
 
   std::filesystem::path path_;
-  int descriptor_;
+  Descriptor descriptor_;
 };
 
 /// Where the elements of an array lie in a file, one after the other.

@@ -1,7 +1,7 @@
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "io/input/array/flat_array.hpp"
 #include "io/input/formats.hpp"
-#include "io/input/text.hpp"
 
 namespace voxspan::io {
 namespace {

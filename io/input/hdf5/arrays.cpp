@@ -1,10 +1,10 @@
 #include "io/input/hdf5/arrays.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "io/hdf5/filters.hpp"
 #include "io/input/array/copy_box.hpp"
 #include "io/input/array/flat_array.hpp"
-#include "io/input/text.hpp"
 
 namespace voxspan::io {
 namespace {
@@ -118,6 +118,9 @@ Index bound_index_cache(const Dataset& dataset, const StoredArray& array) {
   return 10 * stored_bytes;
 }
 
+namespace {
+
+/// Leaves everything to HDF5, one thread at a time.
 StoredArray library_array(const SharedDataset& dataset) {
   constexpr Index largest_transfer = Index{512} << 20;
   StoredArray array = dataset->outline();
@@ -153,6 +156,8 @@ StoredArray library_array(const SharedDataset& dataset) {
   }
   return array;
 }
+
+}  // namespace
 
 StoredArray hdf5_array(hid_t file, const std::string& path, Dependencies& dependencies) {
   const std::string name = path + " in " + file_holding(file).string();

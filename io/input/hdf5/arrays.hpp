@@ -26,9 +26,6 @@ StoredArray chunked_array(const SharedDataset& dataset);
 /// Checks every source. Nothing if the mapping is too intricate to follow without HDF5.
 std::optional<StoredArray> virtual_array(const SharedDataset& dataset, Dependencies& dependencies);
 
-/// Leaves everything to HDF5, one thread at a time.
-StoredArray library_array(const SharedDataset& dataset);
-
 /// HDF5 would keep the index of every chunk that was read. Returns the memory that it may now take.
 Index bound_index_cache(const Dataset& dataset, const StoredArray& array);
 

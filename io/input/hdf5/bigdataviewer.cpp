@@ -1,10 +1,10 @@
 #include <sstream>
 
+#include "core/base/text.hpp"
 #include "io/hdf5/attributes.hpp"
 #include "io/hdf5/file.hpp"
 #include "io/input/array/flat_array.hpp"
 #include "io/input/hdf5/conventions.hpp"
-#include "io/input/text.hpp"
 
 namespace voxspan::io {
 namespace {

@@ -1,8 +1,8 @@
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "io/input/array/copy_box.hpp"
 #include "io/input/array/flat_array.hpp"
 #include "io/input/hdf5/arrays.hpp"
-#include "io/input/text.hpp"
 
 namespace voxspan::io {
 namespace {

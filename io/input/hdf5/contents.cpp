@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "io/hdf5/attributes.hpp"
 #include "io/hdf5/file.hpp"
 #include "io/input/file_names.hpp"
@@ -13,7 +14,6 @@
 #include "io/input/hdf5/arrays.hpp"
 #include "io/input/hdf5/conventions.hpp"
 #include "io/input/open_volume.hpp"
-#include "io/input/text.hpp"
 
 namespace voxspan::io {
 namespace {

@@ -3,11 +3,11 @@
 #include <bit>
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "io/hdf5/file.hpp"
 #include "io/hdf5/filters.hpp"
 #include "io/input/array/copy_box.hpp"
 #include "io/input/array/flat_array.hpp"
-#include "io/input/text.hpp"
 
 namespace voxspan::io {
 namespace {

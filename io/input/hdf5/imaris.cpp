@@ -1,8 +1,8 @@
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "io/hdf5/attributes.hpp"
 #include "io/hdf5/file.hpp"
 #include "io/input/hdf5/conventions.hpp"
-#include "io/input/text.hpp"
 
 namespace voxspan::io {
 namespace {

@@ -1,10 +1,10 @@
 #include <cmath>
 
+#include "core/base/text.hpp"
 #include "core/base/value_set.hpp"
 #include "io/hdf5/attributes.hpp"
 #include "io/input/axes.hpp"
 #include "io/input/hdf5/conventions.hpp"
-#include "io/input/text.hpp"
 
 namespace voxspan::io {
 namespace {
@@ -95,7 +95,7 @@ void apply_fill_value(const DatasetPlace& place, StoredVolume& stored) {
   if (missing && !std::isnan(*missing) &&
       (!fill || rounded_to(type, *fill) != rounded_to(type, *missing))) {
     stored.warnings.push_back(stored.name(place.spec) + " has a missing_value of " +
-                              number_text(static_cast<double>(*missing)) +
+                              exact_text(static_cast<double>(*missing)) +
                               ", which counts as data. Leave it out with foreground.not_equals");
   }
   if (lowered(hdf5::read_text_attribute(place.dataset, "_Unsigned").value_or("")) == "true" &&
@@ -115,8 +115,8 @@ void apply_netcdf(const DatasetPlace& place, StoredVolume& stored) {
   const Number offset = first_number(place.dataset, "add_offset").value_or(0);
   if (scale == 1 && offset == 0) return;
   stored.warnings.push_back(stored.name(place.spec) + " is packed with a scale_factor of " +
-                            number_text(static_cast<double>(scale)) + " and an add_offset of " +
-                            number_text(static_cast<double>(offset)) +
+                            exact_text(static_cast<double>(scale)) + " and an add_offset of " +
+                            exact_text(static_cast<double>(offset)) +
                             ". Limits apply to the stored values, and results hold those");
 }
 

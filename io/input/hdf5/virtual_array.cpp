@@ -1,8 +1,8 @@
+#include "core/base/text.hpp"
 #include "io/hdf5/file.hpp"
 #include "io/input/array/copy_box.hpp"
 #include "io/input/array/flat_array.hpp"
 #include "io/input/hdf5/virtual_sources.hpp"
-#include "io/input/text.hpp"
 
 namespace voxspan::io {
 namespace {
@@ -137,7 +137,7 @@ std::optional<StoredArray> virtual_array(const SharedDataset& dataset, Dependenc
     mosaic->fill_value = stated_fill_value(*dataset);
     dependencies.warnings.push_back(
         dataset->name + " is a virtual dataset whose sources overlap or leave gaps. Gaps read as " +
-        number_text(static_cast<double>(load_number(array.type, mosaic->fill_value.data(), 0))));
+        exact_text(static_cast<double>(load_number(array.type, mosaic->fill_value.data(), 0))));
   }
   array.make_reader = [mosaic]() -> BoxReader { return MosaicReader(mosaic); };
   return array;

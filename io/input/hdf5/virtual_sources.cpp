@@ -3,8 +3,8 @@
 #include <cstdlib>
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "io/hdf5/file.hpp"
-#include "io/input/text.hpp"
 
 namespace voxspan::io {
 namespace {

@@ -1,8 +1,8 @@
 #include "io/input/headers/axistags.hpp"
 
+#include "core/base/text.hpp"
 #include "io/input/axes.hpp"
 #include "io/input/headers/literal.hpp"
-#include "io/input/text.hpp"
 
 namespace voxspan::io {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/input/text.hpp"
+#include "core/base/text.hpp"
 
 namespace voxspan::io {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/base/text.hpp"
 #include "io/input/array/box.hpp"
 #include "io/input/headers/literal.hpp"
-#include "io/input/text.hpp"
 
 namespace voxspan::io {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "io/input/file_names.hpp"
-#include "io/input/text.hpp"
 #include "io/input/tiff/tiff_volume.hpp"
 
 namespace voxspan::io {

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
+#include "io/descriptor.hpp"
 #include "io/output/arrays/array_store.hpp"
-#include "io/output/descriptor.hpp"
 
 namespace voxspan::io {
 

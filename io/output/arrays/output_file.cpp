@@ -5,12 +5,12 @@
 #include <type_traits>
 #include <variant>
 
+#include "io/descriptor.hpp"
 #include "io/hdf5/attributes.hpp"
 #include "io/hdf5/file.hpp"
 #include "io/hdf5/filters.hpp"
 #include "io/output/arrays/chunked_store.hpp"
 #include "io/output/arrays/flat_store.hpp"
-#include "io/output/descriptor.hpp"
 #include "io/output/write_failure.hpp"
 
 namespace voxspan::io {

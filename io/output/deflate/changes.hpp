@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "core/base/instruction_set.hpp"
+#include "core/base/words.hpp"
 
 #ifdef VOXSPAN_X86
 #include <immintrin.h>
@@ -15,8 +16,6 @@
 // Each `changes` gives a word whose bit i tells whether values[i] differs from values[i - 1].
 
 namespace voxspan::io::deflate {
-
-inline constexpr std::size_t word_bits = 64;
 
 struct PortableCompare {
   template <class T>

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <span>
 
+#include "core/base/list_set_bits.hpp"
 #include "io/output/deflate/changes.hpp"
 
 namespace voxspan::io::deflate {
@@ -29,30 +30,13 @@ std::size_t mark_changes(std::span<const T> values,
   return changes;
 }
 
-/// Lists the set bits, `batch` at a time whether or not there are as many: a few wasted stores
-/// cost less than a mispredicted branch for each word.
-template <int batch>
-void list_set_bits(std::span<const std::uint64_t> words, std::uint32_t first, std::uint32_t* list) {
-  for (std::uint64_t word : words) {
-    std::uint32_t* next = list;
-    list += std::popcount(word);
-    do {
-#pragma GCC unroll 8
-      for (int i = 0; i < batch; ++i, word &= word - 1) {
-        *next++ = first + static_cast<std::uint32_t>(std::countr_zero(word));
-      }
-    } while (word != 0);
-    first += word_bits;
-  }
-}
-
 /// Passes `values` on, in order, as sink.run(first element, length) and, for bytes where the runs
 /// are too short to pay, as sink.literals(bytes). Returns the number of runs and literals.
 template <class Compare, class T, class Sink>
 std::size_t walk_runs(std::span<const T> values, Sink& sink) {
   constexpr std::size_t shortest_paying_run = 4;
   std::array<std::uint64_t, window_words> words;
-  std::array<std::uint32_t, window + word_bits> starts;
+  std::array<std::uint16_t, window + word_bits> starts;
   std::size_t tokens = 1;
   std::size_t start = 0;
   // The first window is one short, so that the others are aligned.
@@ -69,15 +53,11 @@ std::size_t walk_runs(std::span<const T> values, Sink& sink) {
         continue;
       }
     }
-    const auto used = std::span(words).first((end - begin + word_bits - 1) / word_bits);
-    if (changes <= 2 * used.size()) {
-      list_set_bits<4>(used, static_cast<std::uint32_t>(begin), starts.data());
-    } else {
-      list_set_bits<8>(used, static_cast<std::uint32_t>(begin), starts.data());
-    }
-    for (const std::size_t next : std::span(starts).first(changes)) {
-      sink.run(&values[start], next - start);
-      start = next;
+    list_set_bits(words.data(), static_cast<int>((end - begin + word_bits - 1) / word_bits),
+                  starts.data());
+    for (const std::size_t place : std::span(starts).first(changes)) {
+      sink.run(&values[start], begin + place - start);
+      start = begin + place;
     }
     tokens += changes;
   }

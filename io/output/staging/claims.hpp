@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "io/output/descriptor.hpp"
+#include "io/descriptor.hpp"
 
 // How runs that aim at one output keep out of each other's way. The system drops a run's locks when
 // it dies. Where a file system has none, runs still cannot damage each other's HDF5 files.

@@ -9,6 +9,8 @@
 #include <random>
 #include <string_view>
 
+#include "core/base/utf8.hpp"
+
 namespace voxspan::io {
 namespace {
 
@@ -36,7 +38,7 @@ std::string short_name(const fs::path& place) {
   std::string name = place.filename();
   std::size_t size = 220;
   if (name.size() <= size) return name;
-  while (size > 0 && (static_cast<unsigned char>(name[size]) & 0xC0U) == 0x80U) --size;
+  while (size > 0 && continues_character(name[size])) --size;
   return name.substr(0, size);
 }
 

@@ -9,7 +9,7 @@
 #include <climits>
 #include <cstring>
 
-#include "io/output/descriptor.hpp"
+#include "io/descriptor.hpp"
 #include "io/output/staging.hpp"
 
 namespace voxspan::io {

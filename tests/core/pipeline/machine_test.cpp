@@ -3,9 +3,10 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
-#include <fstream>
 #include <map>
 #include <string>
+
+#include "tests/main/scratch_folder.hpp"
 
 namespace voxspan {
 namespace {
@@ -16,9 +17,6 @@ class MachineTest : public testing::Test {
   static constexpr std::size_t mib = std::size_t{1} << 20;
 
   void SetUp() override {
-    std::string name = testing::TempDir() + "voxspan-machine-XXXXXX";
-    ASSERT_NE(mkdtemp(name.data()), nullptr);
-    root = name;
     for (const char* key : {"SLURM_MEM_PER_NODE", "SLURM_MEM_PER_CPU", "SLURM_CPUS_ON_NODE"}) {
       const char* value = std::getenv(key);
       saved[key] = value == nullptr ? "" : value;
@@ -29,15 +27,14 @@ class MachineTest : public testing::Test {
 
   void TearDown() override {
     for (const auto& [key, value] : saved) setenv(key.c_str(), value.c_str(), 1);
-    std::filesystem::remove_all(root);
   }
 
   void put(const std::string& file, const std::string& text) const {
-    std::filesystem::create_directories((root / file).parent_path());
-    std::ofstream(root / file) << text;
+    write_file(root / file, text);
   }
 
-  std::filesystem::path root;
+  ScratchFolder scratch;
+  std::filesystem::path root = scratch.path();
   std::map<std::string, std::string> saved;
 };
 

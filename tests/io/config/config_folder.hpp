@@ -1,7 +1,6 @@
 #pragma once
 
 #include <gtest/gtest.h>
-#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
@@ -10,6 +9,7 @@
 
 #include "core/base/error.hpp"
 #include "io/config/load.hpp"
+#include "tests/main/scratch_folder.hpp"
 
 namespace voxspan::io {
 
@@ -18,12 +18,8 @@ inline const std::string smallest = "input: {file: in.h5}\noutput: {file: out.h5
 /// Gives each test a folder, in which the config is job.yaml.
 class ConfigFolder : public testing::Test {
  protected:
-  void SetUp() override { std::filesystem::create_directories(folder); }
-  void TearDown() override { std::filesystem::remove_all(folder); }
-
   void write(const std::filesystem::path& name, const std::string& text = "") const {
-    std::filesystem::create_directories((folder / name).parent_path());
-    std::ofstream(folder / name, std::ios::binary) << text;
+    write_file(folder / name, text);
   }
 
   ConfigFile load(const std::string& text, const std::vector<std::string>& settings = {}) const {
@@ -45,8 +41,8 @@ class ConfigFolder : public testing::Test {
     }
   }
 
-  const std::filesystem::path folder = std::filesystem::canonical(testing::TempDir()) /
-                                       ("voxspan config " + std::to_string(getpid()));
+  ScratchFolder scratch;
+  const std::filesystem::path folder = scratch.path();
 };
 
 }  // namespace voxspan::io

@@ -8,14 +8,9 @@
 #include <vector>
 
 #include "core/base/volume_source.hpp"
-#include "tests/io/output/scratch_folder.hpp"
+#include "tests/main/scratch_folder.hpp"
 
 namespace voxspan::io {
-
-inline std::filesystem::path write_file(const std::filesystem::path& path, std::string_view bytes) {
-  std::ofstream(path, std::ios::binary) << bytes;
-  return path;
-}
 
 /// Reads in slabs of `depth` planes, and checks that each row comes once, in its own slab.
 inline std::vector<std::byte> read_whole(VolumeSource& source, Index depth, int workers) {

@@ -3,7 +3,7 @@
 #include "io/hdf5/file.hpp"
 #include "io/output/arrays/output_file.hpp"
 #include "io/output/mask_file.hpp"
-#include "tests/io/output/scratch_folder.hpp"
+#include "tests/main/scratch_folder.hpp"
 
 // Only the far ends of these arrays are written, so the files are sparse.
 

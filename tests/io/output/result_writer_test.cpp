@@ -9,8 +9,8 @@
 #include "io/hdf5/file.hpp"
 #include "io/input/length_unit.hpp"
 #include "tests/io/output/made_up_job.hpp"
-#include "tests/io/output/scratch_folder.hpp"
 #include "tests/main/runtime_main.hpp"
+#include "tests/main/scratch_folder.hpp"
 
 namespace voxspan::io {
 namespace {

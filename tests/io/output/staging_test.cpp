@@ -7,7 +7,7 @@
 
 #include "core/base/error.hpp"
 #include "io/output/staging/names.hpp"
-#include "tests/io/output/scratch_folder.hpp"
+#include "tests/main/scratch_folder.hpp"
 
 namespace voxspan::io {
 namespace {
@@ -17,8 +17,6 @@ using testing::ElementsAre;
 
 class StagingTest : public testing::Test {
  protected:
-  static void put(const fs::path& file, const std::string& text) { std::ofstream(file) << text; }
-
   static std::string refusal(const fs::path& target, bool overwrite) {
     try {
       check_writable(target, overwrite);
@@ -35,8 +33,8 @@ class StagingTest : public testing::Test {
 
 TEST_F(StagingTest, FilesAppearOnlyWhenPublished) {
   Staging staging(false);
-  put(staging.add(result_), "result");
-  put(staging.add(folder_ / "new/folder/out.csv"), "table");
+  write_file(staging.add(result_), "result");
+  write_file(staging.add(folder_ / "new/folder/out.csv"), "table");
   EXPECT_FALSE(fs::exists(result_));
   staging.publish();
   EXPECT_THAT(names_in(folder_.path()), ElementsAre("new", "out.h5"));
@@ -45,12 +43,12 @@ TEST_F(StagingTest, FilesAppearOnlyWhenPublished) {
 }
 
 TEST_F(StagingTest, NothingIsLeftWithoutPublishing) {
-  put(result_, "earlier");
+  write_file(result_, "earlier");
   {
     Staging staging(true);
     staging.add(result_);
     staging.add(folder_ / "new/folder/out.csv");
-    put(staging.add_parts_folder(result_) / "rank-0.h5", "part");
+    write_file(staging.add_parts_folder(result_) / "rank-0.h5", "part");
   }
   EXPECT_THAT(names_in(folder_.path()), ElementsAre("out.h5"));
   EXPECT_EQ(contents_of(result_), "earlier");
@@ -63,17 +61,17 @@ TEST_F(StagingTest, ASignalHandlerRemovesOnlyWhatIsUnpublished) {
   done.publish();
   Staging staging(false);
   staging.add(result_);
-  put(staging.add_parts_folder(result_) / "rank-0.h5", "part");
+  write_file(staging.add_parts_folder(result_) / "rank-0.h5", "part");
   remove_temporary_files();
   EXPECT_THAT(names_in(folder_.path()), ElementsAre("out.csv", kept.filename()));
 }
 
 TEST_F(StagingTest, AFailedRenameRestoresAllTargets) {
-  put(table_, "earlier");
+  write_file(table_, "earlier");
   {
     Staging staging(true);
     fs::remove(staging.add(result_));
-    put(staging.add(table_), "later");
+    write_file(staging.add(table_), "later");
     staging.add(folder_ / "out.html");
     EXPECT_THROW(staging.publish(), std::runtime_error);
   }
@@ -84,10 +82,10 @@ TEST_F(StagingTest, AFailedRenameRestoresAllTargets) {
 TEST_F(StagingTest, TheSlowerOfTwoJobsNeedsOverwrite) {
   {
     Staging slow(false);
-    put(slow.add(result_), "slow");
-    put(slow.add(table_), "slow");
+    write_file(slow.add(result_), "slow");
+    write_file(slow.add(table_), "slow");
     Staging fast(false);
-    put(fast.add(result_), "fast");
+    write_file(fast.add(result_), "fast");
     fast.publish();
     EXPECT_THROW(slow.publish(), InputError);
   }
@@ -100,9 +98,9 @@ TEST_F(StagingTest, ClearsWhatDeadRunsLeftAndNothingElse) {
   const fs::path in_use = alive.add(result_);
   const fs::path parts_in_use = alive.add_parts_folder(result_);
   const auto leave = [&](const std::string& token) {
-    put(staged_name(result_, token), "unfinished");
+    write_file(staged_name(result_, token), "unfinished");
     fs::create_directory(parts_name(result_, token));
-    put(parts_name(result_, token) / "rank-0.h5", "part");
+    write_file(parts_name(result_, token) / "rank-0.h5", "part");
     return token;
   };
   const auto from_another_host = [](std::string token) {
@@ -127,11 +125,11 @@ TEST_F(StagingTest, ClearsWhatDeadRunsLeftAndNothingElse) {
 TEST_F(StagingTest, ReplacesWhatALinkLeadsToAndKeepsItsPermissions) {
   const fs::path real = folder_ / "real.h5";
   const fs::perms private_to_owner = fs::perms::owner_read | fs::perms::owner_write;
-  put(real, "earlier");
+  write_file(real, "earlier");
   fs::permissions(real, private_to_owner);
   fs::create_symlink("real.h5", result_);
   Staging staging(true);
-  put(staging.add(result_), "later");
+  write_file(staging.add(result_), "later");
   staging.publish();
   EXPECT_TRUE(fs::is_symlink(result_));
   EXPECT_EQ(contents_of(real), "later");
@@ -148,7 +146,7 @@ TEST_F(StagingTest, TakesTheLongestFileName) {
 
 TEST_F(StagingTest, SaysWhyATargetCannotBeWritten) {
   using testing::HasSubstr;
-  put(result_, "earlier");
+  write_file(result_, "earlier");
   ASSERT_EQ(mkfifo((folder_ / "pipe").c_str(), S_IRWXU), 0);
   fs::create_symlink("loop", folder_ / "loop");
   EXPECT_THAT(refusal(result_, false), HasSubstr("--overwrite"));

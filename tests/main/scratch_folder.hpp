@@ -8,14 +8,14 @@
 #include <string>
 #include <vector>
 
-namespace voxspan::io {
+namespace voxspan {
 
-/// A new folder for one test of one process.
+/// A new folder for one test of one process. Its name has spaces, as a user's may.
 class ScratchFolder {
  public:
   ScratchFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "voxspan-test-XXXXXX";
-    path_ = mkdtemp(name.data());
+    std::string name = std::filesystem::temp_directory_path() / "voxspan test XXXXXX";
+    path_ = std::filesystem::canonical(mkdtemp(name.data()));
   }
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
@@ -37,10 +37,16 @@ inline std::vector<std::string> names_in(const std::filesystem::path& folder) {
   return names;
 }
 
+inline std::filesystem::path write_file(const std::filesystem::path& path, std::string_view bytes) {
+  std::filesystem::create_directories(path.parent_path());
+  std::ofstream(path, std::ios::binary) << bytes;
+  return path;
+}
+
 inline std::string contents_of(const std::filesystem::path& file) {
   std::ostringstream text;
   text << std::ifstream(file, std::ios::binary).rdbuf();
   return text.str();
 }
 
-}  // namespace voxspan::io
+}  // namespace voxspan

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace voxspan::io {
+namespace voxspan {
 
 constexpr bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
 
@@ -27,4 +27,4 @@ inline std::string shortened(std::string_view text, std::size_t bytes) {
   return std::string(text.substr(0, bytes)) + "...";
 }
 
-}  // namespace voxspan::io
+}  // namespace voxspan

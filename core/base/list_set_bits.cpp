@@ -1,9 +1,10 @@
+#include "core/base/list_set_bits.hpp"
+
 #include <algorithm>
 #include <array>
 #include <numeric>
 
 #include "core/base/instruction_set.hpp"
-#include "core/kernels/simd/simd.hpp"
 
 #ifdef VOXSPAN_X86
 #include <immintrin.h>
@@ -12,7 +13,7 @@
 // A loop over each word's bits would mispredict its end once a word. So the vector versions skip
 // empty words 64 at a time, and write more positions than a word has, to be overwritten.
 
-namespace voxspan::simd {
+namespace voxspan {
 namespace {
 
 int list_portable(const Word* words, int count, std::uint16_t* positions) {
@@ -99,4 +100,4 @@ int list_set_bits(const Word* words, int count, std::uint16_t* positions) {
   return list_portable(words, count, positions);
 }
 
-}  // namespace voxspan::simd
+}  // namespace voxspan
