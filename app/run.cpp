@@ -22,17 +22,12 @@ namespace {
 /// The rest is left to MPI, the page cache and whatever else runs on the machine.
 std::size_t safe_share(std::size_t free) { return free == SIZE_MAX ? free : free / 4 * 3; }
 
-/// The same on all ranks, since they must come to the same plan.
+/// The same on all ranks, since they must come to the same plan. The GPU's memory is left open.
 Resources choose_resources(const io::ResourceConfig& wanted, Runtime& runtime, Console& console) {
   Ranks& ranks = runtime.ranks();
   const std::size_t free = smallest_over(ranks, runtime.free_memory());
-  const std::size_t free_on_gpu = smallest_over(ranks, runtime.free_device_memory());
   Resources resources{smallest_over(ranks, runtime.threads()),
-                      wanted.memory.value_or(safe_share(free)), safe_share(free_on_gpu),
-                      wanted.slab_planes};
-  if (wanted.memory && free_on_gpu != SIZE_MAX) {
-    resources.device_memory = std::min(resources.device_memory, *wanted.memory);
-  }
+                      wanted.memory.value_or(safe_share(free)), SIZE_MAX, wanted.slab_planes};
   if (resources.memory > free) {
     console.warn("resources.memory is " + describe_bytes(resources.memory) + ", but only " +
                  describe_bytes(free) + " is free for each rank, with " +
@@ -45,6 +40,12 @@ Resources choose_resources(const io::ResourceConfig& wanted, Runtime& runtime, C
                  "give each rank more cores (Open MPI: --bind-to none)");
   }
   return resources;
+}
+
+std::size_t choose_device_memory(const io::ResourceConfig& wanted, Runtime& runtime) {
+  runtime.await_kernels();
+  const std::size_t free = smallest_over(runtime.ranks(), runtime.free_device_memory());
+  return free == SIZE_MAX ? free : std::min(safe_share(free), wanted.memory.value_or(SIZE_MAX));
 }
 
 /// Ranks look at the folders at slightly different times, and perhaps through different mounts.
@@ -138,7 +139,14 @@ ExitStatus run_config(const RunCommand& command, Runtime& runtime, Console& cons
   });
   const io::ResourceConfig& wanted = file.config.resources;
   runtime.start_kernels(wanted.threads);
-  const RunContext context{command, ranks, console, choose_resources(wanted, runtime, console)};
+  // Or the lack of a GPU would be reported for each input.
+  if (batch.is_batch()) runtime.await_kernels();
+  const RunContext context{command,
+                           ranks,
+                           console,
+                           choose_resources(wanted, runtime, console),
+                           [&] { return runtime.gpu_has_started(); },
+                           [&] { return choose_device_memory(wanted, runtime); }};
   if (batch.is_batch()) return run_batch(batch, tasks, context);
   run_item(batch.items.front(), tasks.front(), context);
   return exit_done;

@@ -36,6 +36,12 @@ class SingleJob {
   void run() {
     open();
     set_up_checkpoint();
+    ReadAhead ahead;
+    const bool gpu_is_starting = largest_over(ranks_, int{!context_.gpu_has_started()}) > 0;
+    if (gpu_is_starting && !context_.command.dry_run) {
+      ahead = read_ahead(job(), ranks_, context_.gpu_has_started);
+    }
+    job().resources.device_memory = context_.await_device();
     const Plan plan = plan_job(job(), ranks_);
     if (context_.command.dry_run) {
       console_.print(input_text(config_, inputs_) + plan_text(config_, job(), plan) +
@@ -45,7 +51,7 @@ class SingleJob {
     io::ResultWriter& writer = writer_.emplace(
         config_.output, io::RunInfo{project_version, identity_.config, job().analysis.calibration},
         overwrite_, ranks_);
-    const Outcome outcome = run_job(job(), plan, writer, ranks_);
+    const Outcome outcome = run_job(job(), plan, writer, ranks_, std::move(ahead));
     if (probe_ && largest_over(ranks_, int{probe_->saw_grey()}) > 0) warn_of_values("grey");
     writer.finish(timings(outcome, plan));
     if (ranks_.rank() == 0) write_exports(writer);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "app/commands.hpp"
 #include "core/base/job.hpp"
 #include "core/base/ranks.hpp"
@@ -13,6 +15,9 @@ struct RunContext {
   Ranks& ranks;
   Console& console;
   Resources resources;
+  std::function<bool()> gpu_has_started;
+  /// Collective. Waits until kernels can run, and returns Resources::device_memory.
+  std::function<std::size_t()> await_device;
 };
 
 /// Collective. Takes one input to its published result, or only to its plan in a dry run, and

@@ -21,7 +21,10 @@ namespace {
 
 class Bench {
  public:
-  Bench() { runtime_.start_kernels(std::nullopt); }
+  Bench() {
+    runtime_.start_kernels(std::nullopt);
+    runtime_.await_kernels();
+  }
 
   void obey(std::istringstream line) {
     std::string command;

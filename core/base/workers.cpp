@@ -3,6 +3,8 @@
 #include <atomic>
 #include <exception>
 
+#include "core/base/bytes.hpp"
+
 namespace voxspan {
 
 void run_tasks(Index count, int workers, const std::function<void(Index, int)>& task) {
@@ -22,6 +24,12 @@ void run_tasks(Index count, int workers, const std::function<void(Index, int)>& 
     }
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+void touch_pages(void* block, std::size_t bytes, int workers) {
+  run_tasks(static_cast<Index>(bytes / huge_page), workers, [&](Index page, int /*worker*/) {
+    static_cast<std::byte*>(block)[static_cast<std::size_t>(page) * huge_page] = {};
+  });
 }
 
 }  // namespace voxspan

@@ -11,4 +11,8 @@ namespace voxspan {
 /// The first exception stops the hand-out and is rethrown here.
 void run_tasks(Index count, int workers, const std::function<void(Index task, int worker)>& task);
 
+/// Has threads fault in an unset block, each its own pages. Threads that meet in a fresh
+/// huge page would all clear one, or wait.
+void touch_pages(void* block, std::size_t bytes, int workers);
+
 }  // namespace voxspan

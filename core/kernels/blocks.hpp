@@ -23,8 +23,6 @@ inline KernelForm kernel_form;
 
 inline bool work_in_blocks() { return kernels_on_host() && !kernel_form.as_on_gpu; }
 
-int host_threads();
-
 /// How many blocks to cut `items` into, if fewer than `fewest_items` are not worth a thread.
 inline Index block_count(Index items, Index fewest_items) {
   const Index wanted = kernel_form.blocks > 0

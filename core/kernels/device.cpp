@@ -36,12 +36,6 @@ void for_each_block(const char* label, Index blocks, const std::function<void(In
   if (failure) std::rethrow_exception(failure);
 }
 
-void touch_pages(void* block, std::size_t bytes) {
-  run_tasks(static_cast<Index>(bytes / huge_page), host_threads(), [&](Index page, int /*worker*/) {
-    static_cast<std::byte*>(block)[static_cast<std::size_t>(page) * huge_page] = {};
-  });
-}
-
 #ifndef KOKKOS_ENABLE_CUDA
 
 void* allocate_device(std::size_t bytes) { return allocate_block(bytes); }
@@ -145,7 +139,7 @@ void copy_to_host(void* to, const void* from, std::size_t bytes) {
                           size_at(done), cudaMemcpyDeviceToHost, stream()));
   };
   request(0);
-  touch_pages(to, bytes);
+  touch_pages(to, bytes, host_threads());
   for (std::size_t done = 0; done < bytes; done += Gpu::stage_bytes) {
     check(cudaStreamSynchronize(stream()));
     request(done + Gpu::stage_bytes);

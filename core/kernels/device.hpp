@@ -7,11 +7,14 @@
 
 #include "core/base/bytes.hpp"
 #include "core/base/shape.hpp"
+#include "core/base/workers.hpp"
 
 namespace voxspan {
 
 /// Whether that memory is the host's own.
 bool kernels_on_host();
+
+int host_threads();
 
 /// Unset memory. On a GPU it comes from a pool, in the order of the kernels' stream.
 void* allocate_device(std::size_t bytes);
@@ -21,10 +24,6 @@ void copy_to_device(void* to, const void* from, std::size_t bytes);
 void copy_to_host(void* to, const void* from, std::size_t bytes);
 void clear_device(void* block, std::size_t bytes);
 void wait_for_kernels();
-
-/// Has the host's threads fault in an unset block, each its own pages. Threads that meet in a fresh
-/// huge page would all clear one, or wait.
-void touch_pages(void* block, std::size_t bytes);
 
 template <class T>
 constexpr std::size_t bytes_of(Index count) {
@@ -114,7 +113,7 @@ template <class T, class Fill>
 void fill_from_host(T* device, Index count, const Fill& fill) {
   Buffer<T> staged(kernels_on_host() ? 0 : static_cast<std::size_t>(count));
   T* const host = kernels_on_host() ? device : staged.data();
-  touch_pages(host, bytes_of<T>(count));
+  touch_pages(host, bytes_of<T>(count), host_threads());
   fill(host);
   copy_to_device(device, staged.data(), staged.size() * sizeof(T));
 }

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/kernels/blocks.hpp"
 #include "core/kernels/paint.hpp"
 #include "core/kernels/simd/simd.hpp"
@@ -36,13 +38,17 @@ void SlabPainter::paint_rows(Range rows, void* labels) const {
       const Index count = std::min(step, rows.end - row);
       const Index word = (row - first_row_) * grid.row_words;
       const Index span_count = spans.first[word + count * grid.row_words] - spans.first[word];
+      T* const out = static_cast<T*>(labels) + (row - rows.begin) * grid.width;
+      if (span_count == 0) {
+        std::fill_n(out, count * grid.width, T{0});
+        continue;
+      }
       const std::size_t room = static_cast<std::size_t>(span_count) + simd::label_padding;
       if (of_spans.size() < room) of_spans = Buffer<T>(2 * room);
       with_bit_instructions(
           [&] { look_up(spans.piece + spans.first[word], span_count, labels_, of_spans.data()); });
       simd::expand_spans(spans.bits + word, spans.starts == nullptr ? nullptr : spans.starts + word,
-                         of_spans.data(), {count, grid.width, sizeof(T)},
-                         static_cast<T*>(labels) + (row - rows.begin) * grid.width);
+                         of_spans.data(), {count, grid.width, sizeof(T)}, out);
     }
   });
 }

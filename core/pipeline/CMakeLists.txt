@@ -5,8 +5,9 @@ voxspan_library(voxspan_runtime SOURCES launcher.cpp machine.cpp runtime.cpp
 voxspan_library(
   voxspan_pipeline
   SOURCES check_job.cpp components.cpp context.cpp filter.cpp in_memory.cpp labeller.cpp memory.cpp
-          otsu.cpp phases.cpp pipeline.cpp plan.cpp reading.cpp selection.cpp slab_summary.cpp
-          span_lists.cpp stage.cpp summary.cpp survey.cpp voxel_lists.cpp writing.cpp
+          otsu.cpp phases.cpp pipeline.cpp plan.cpp read_ahead.cpp reading.cpp selection.cpp
+          slab_summary.cpp span_lists.cpp stage.cpp summary.cpp survey.cpp voxel_lists.cpp
+          writing.cpp
   PUBLIC voxspan_base voxspan_runtime
   PRIVATE voxspan_distributed voxspan_kernels)
 

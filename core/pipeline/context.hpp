@@ -8,6 +8,7 @@
 #include "core/base/ranks.hpp"
 #include "core/kernels/measure/measurement.hpp"
 #include "core/pipeline/plan.hpp"
+#include "core/pipeline/read_ahead.hpp"
 
 namespace voxspan {
 
@@ -18,6 +19,9 @@ class StageClock {
 
   /// Returns the stage that was running.
   Stage switch_to(Stage stage);
+
+  /// For work that was done before the clock was made.
+  void add(Stage stage, double seconds) { times_.*stage += seconds; }
 
   /// Collective.
   StageTimes slowest(Ranks& ranks);
@@ -60,6 +64,8 @@ struct Context {
   std::span<const Range> slabs;
   /// The ranks that have slabs.
   std::vector<int> members;
+  /// Used up as pass 1 goes.
+  ReadAhead ahead;
   StageClock clock;
   Index merge_bytes = 0;
 };

@@ -47,7 +47,17 @@ void Labeller::find_holes() {
 
 BitArray Labeller::read_foreground(Range planes, const BitArray& sample,
                                    DeviceArray<std::byte>* input) {
-  BitArray bits = read_members(context_, *context_.job.volume, planes, foreground_, input);
+  auto& ahead = context_.ahead.slabs;
+  if (!ahead.empty() && ahead.front().planes != planes) ahead.clear();
+  BitArray bits;
+  if (ahead.empty()) {
+    bits = read_members(context_, *context_.job.volume, planes, foreground_, input);
+  } else {
+    const Buffer<Word>& words = ahead.front().words;
+    bits = BitArray(context_.grid_of(planes));
+    copy_to_device(bits.data(), words.data(), bytes_of<Word>(std::ssize(words)));
+    ahead.pop_front();
+  }
   keep_inside(context_.grid_of(planes), sample.data(), bits.data());
   return bits;
 }

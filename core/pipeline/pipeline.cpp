@@ -29,8 +29,10 @@ Stage main_stage(const Context& context, Labeller& labeller) {
 
 }  // namespace
 
-Outcome run_job(const Job& job, const Plan& plan, ResultSink& sink, Ranks& ranks) {
+Outcome run_job(const Job& job, const Plan& plan, ResultSink& sink, Ranks& ranks, ReadAhead ahead) {
   Context context(job, plan, ranks);
+  context.clock.add(&StageTimes::read, ahead.seconds);
+  context.ahead = std::move(ahead);
   Labeller labeller(context);
   const Stage stage = main_stage(context, labeller);
 

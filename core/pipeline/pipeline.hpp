@@ -8,6 +8,7 @@
 #include "core/base/result_sink.hpp"
 #include "core/base/summary.hpp"
 #include "core/pipeline/plan.hpp"
+#include "core/pipeline/read_ahead.hpp"
 
 namespace voxspan {
 
@@ -19,7 +20,8 @@ struct Outcome {
 };
 
 /// Collective; call it inside Ranks::together. Labels and measures the job's volume into `sink`.
-Outcome run_job(const Job& job, const Plan& plan, ResultSink& sink, Ranks& ranks);
+Outcome run_job(const Job& job, const Plan& plan, ResultSink& sink, Ranks& ranks,
+                ReadAhead ahead = {});
 
 /// What Analysis::measure may hold.
 std::vector<std::string> measurement_names();

@@ -39,6 +39,14 @@ DeviceArray<std::byte> store_rows(const Context& context, VolumeSource& source, 
   return storage;
 }
 
+/// For read_rows.
+auto packing_into(Word* words, const Grid& grid, DataType type, const ValueSet& set) {
+  return [=, &set](const std::byte* values, Index row, Index rows) {
+    simd::pack_members(values, {rows, grid.width, size_of(type)}, set,
+                       words + row * grid.row_words);
+  };
+}
+
 DenseSlab as_doubles(const Grid& grid, const DenseSlab& slab) {
   DeviceArray<std::byte> storage(static_cast<Index>(bytes_of<double>(grid.voxels())));
   combine(grid, reinterpret_cast<double*>(storage.data()), Combine::assign, slab.values, 0);
@@ -55,14 +63,20 @@ BitArray read_members(Context& context, VolumeSource& source, Range planes, cons
   const Timed reading(context.clock, &StageTimes::read);
   BitArray bits(grid);
   fill_from_host(bits.data(), grid.words(), [&](Word* words) {
-    const auto pack = [&](const std::byte* values, Index row, Index rows) {
-      simd::pack_members(values, {rows, grid.width, size_of(type)}, set,
-                         words + row * grid.row_words);
-    };
+    const auto pack = packing_into(words, grid, type, set);
     if (kept == nullptr) return read_rows(context, source, planes, pack);
     *kept = store_rows(context, source, planes, pack);
   });
   return bits;
+}
+
+Buffer<Word> read_members_to_host(const Context& context, VolumeSource& source, Range planes,
+                                  const ValueSet& set) {
+  const Grid grid = context.grid_of(planes);
+  Buffer<Word> words(static_cast<std::size_t>(grid.words()));
+  touch_pages(words.data(), bytes_of<Word>(grid.words()), context.job.resources.threads);
+  read_rows(context, source, planes, packing_into(words.data(), grid, source.info().type, set));
+  return words;
 }
 
 BitArray read_sample(Context& context, Range planes) {

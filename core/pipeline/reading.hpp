@@ -17,6 +17,10 @@ struct DenseSlab {
 BitArray read_members(Context& context, VolumeSource& source, Range planes, const ValueSet& set,
                       DeviceArray<std::byte>* kept = nullptr);
 
+/// The same without Kokkos, for a source that is not resident.
+Buffer<Word> read_members_to_host(const Context& context, VolumeSource& source, Range planes,
+                                  const ValueSet& set);
+
 /// Empty without a mask.
 BitArray read_sample(Context& context, Range planes);
 

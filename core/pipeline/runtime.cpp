@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <future>
 #include <stdexcept>
 #include <vector>
 
@@ -99,8 +100,6 @@ void check_gpu(cudaError_t status) {
 }
 
 int choose_gpu(int place_on_node) {
-  // The kernels use one stream, and CUDA's seven other queues take 0.13 s to set up and tear down.
-  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
   int count = 0;
   check_gpu(cudaGetDeviceCount(&count));
   if (count == 0) check_gpu(cudaErrorNoDevice);
@@ -108,6 +107,12 @@ int choose_gpu(int place_on_node) {
   // Makes the context, which fails on a GPU that is full or taken.
   check_gpu(cudaFree(nullptr));
   return place_on_node % count;
+}
+
+std::future<int> start_gpu(int place_on_node) {
+  // The kernels use one stream, and CUDA's seven other queues take 0.13 s to set up and tear down.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
+  return std::async(std::launch::async, choose_gpu, place_on_node);
 }
 
 /// Ranks may see different GPUs under one number, so they compare bus addresses.
@@ -121,7 +126,10 @@ std::size_t gpu_memory_share(int gpu, Ranks& node) {
   return free / static_cast<std::size_t>(std::count(addresses.begin(), addresses.end(), address));
 }
 #else
-int choose_gpu(int /*place_on_node*/) { return 0; }
+std::future<int> start_gpu(int /*place_on_node*/) {
+  return std::async(std::launch::deferred, [] { return 0; });
+}
+
 std::size_t gpu_memory_share(int /*gpu*/, Ranks& /*node*/) { return SIZE_MAX; }
 #endif
 
@@ -179,9 +187,14 @@ struct Runtime::State {
   int threads = 1;
   std::size_t memory = 0;
   std::size_t device_memory = SIZE_MAX;
+  /// Its number, until `await_kernels` takes it.
+  std::future<int> gpu;
 };
 
-Runtime::Runtime() : state_(std::make_unique<State>(true)) { start_kernels(std::nullopt); }
+Runtime::Runtime() : state_(std::make_unique<State>(true)) {
+  start_kernels(std::nullopt);
+  await_kernels();
+}
 
 Runtime::Runtime(RanksOnly /*tag*/) : state_(std::make_unique<State>(has_launcher())) {}
 
@@ -190,9 +203,20 @@ Runtime::~Runtime() = default;
 void Runtime::start_kernels(std::optional<int> threads) {
   State& state = *state_;
   state.threads = threads.value_or(default_threads(state.cores));
+  state.gpu = start_gpu(state.node.rank());
+}
+
+bool Runtime::gpu_has_started() const {
+  const std::future<int>& gpu = state_->gpu;
+  return !gpu.valid() || gpu.wait_for(std::chrono::seconds(0)) != std::future_status::timeout;
+}
+
+void Runtime::await_kernels() {
+  State& state = *state_;
+  if (!state.gpu.valid()) return;
   int gpu = 0;
   state.world.together([&] {
-    gpu = choose_gpu(state.node.rank());
+    gpu = state.gpu.get();
     start_kokkos(state.threads, gpu);
   });
   // Apart from the step above, since a rank that failed there would leave its node waiting.

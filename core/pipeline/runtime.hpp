@@ -38,8 +38,13 @@ class Runtime {
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
 
-  /// Collective; call it once. Throws on all ranks if one has no usable GPU.
+  /// Call it once. A GPU goes on starting in the background.
   void start_kernels(std::optional<int> threads);
+  [[nodiscard]] bool gpu_has_started() const;
+
+  /// Collective. Needed before any kernel, and before `free_device_memory`; later calls do nothing.
+  /// Throws on all ranks if one has no usable GPU.
+  void await_kernels();
 
   /// Makes the ranks throw Interrupted. Safe in a signal handler.
   void request_stop(int signal) noexcept;

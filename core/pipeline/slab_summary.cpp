@@ -60,7 +60,7 @@ void measure_pieces(Context& context, const Stage& stage, Slab& slab, const Scen
     for (std::size_t i = 0; i < wanted.size(); ++i) records[wanted[i]] = std::move(found[i]);
   };
   // The input goes first, so that the memory holds one field at a time.
-  const std::optional<std::size_t> own = field_of_input(context.job, stage);
+  const std::optional<std::size_t> own = field_of_input(context.job, stage.fields);
   const Dense input{slab.input.data(), context.job.volume->info().type};
   std::vector<std::size_t> plain(first_field);
   std::iota(plain.begin(), plain.end(), 0);

@@ -19,12 +19,12 @@ bool asks_for(const Job& job, std::string_view measurement) {
   return std::ranges::count(job.analysis.measure, measurement) > 0;
 }
 
-std::optional<std::size_t> field_of_input(const Job& job, const Stage& stage) {
-  const auto found = std::ranges::find_if(stage.fields, [&](const FieldInput& field) {
+std::optional<std::size_t> field_of_input(const Job& job, std::span<const FieldInput> fields) {
+  const auto found = std::ranges::find_if(fields, [&](const FieldInput& field) {
     return field.values == job.volume && !field.subtract && !field.divide_by;
   });
-  if (found == stage.fields.end() || job.volume->is_resident()) return std::nullopt;
-  return found - stage.fields.begin();
+  if (found == fields.end() || job.volume->is_resident()) return std::nullopt;
+  return found - fields.begin();
 }
 
 Measurements measurements_of(const Job& job, const Frame& frame) {

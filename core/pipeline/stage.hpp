@@ -35,8 +35,8 @@ struct Stage {
 /// The measurements of a job's table. Throws InputError if one is unknown or cannot be made.
 Measurements measurements_of(const Job& job, const Frame& frame);
 
-/// Which of a stage's fields is the job's own volume, so that one reading serves both.
-std::optional<std::size_t> field_of_input(const Job& job, const Stage& stage);
+/// Which of the fields is the job's own volume, so that one reading serves both.
+std::optional<std::size_t> field_of_input(const Job& job, std::span<const FieldInput> fields);
 
 /// Measurements of the whole sample, which keep no record for each piece.
 inline constexpr std::string_view profiles_name = "profiles";

@@ -55,7 +55,7 @@ class Surveyor {
 
   SlabSummary work_on(std::size_t index) {
     const Range planes = context_.slabs[index];
-    Slab slab = stage_.label(index, field_of_input(context_.job, stage_).has_value());
+    Slab slab = stage_.label(index, field_of_input(context_.job, stage_.fields).has_value());
     context_.ranks.poll();
     make_room(index, slab.pieces);
     fit_blocks(slab, stage_.piece_bytes(), room_to_measure(slab));

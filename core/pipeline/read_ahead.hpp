@@ -1,0 +1,29 @@
+#pragma once
+
+// CUDA takes a tenth of a second or more to start. Meanwhile the host can read.
+
+#include <deque>
+#include <functional>
+
+#include "core/base/job.hpp"
+#include "core/base/ranks.hpp"
+#include "core/base/words.hpp"
+
+namespace voxspan {
+
+/// The foreground of a rank's first slabs, in host memory.
+struct ReadAhead {
+  struct Bits {
+    Range planes;
+    Buffer<Word> words;
+  };
+
+  std::deque<Bits> slabs;
+  double seconds = 0;
+};
+
+/// Collective; needs no Kokkos. Reads slabs until `stop`, if the job wants only their bits. It cuts
+/// them as if the GPU's memory set no limit: if it does, they are read again.
+ReadAhead read_ahead(Job job, Ranks& ranks, const std::function<bool()>& stop);
+
+}  // namespace voxspan
