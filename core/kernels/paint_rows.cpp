@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <atomic>
 
 #include "core/kernels/blocks.hpp"
 #include "core/kernels/paint.hpp"
@@ -58,11 +59,17 @@ void SlabPainter::paint_resident(void* labels) const {
   constexpr Index fewest_voxels = Index{1} << 16U;
   const Grid& grid = slab_.grid;
   const Index blocks = block_count(grid.rows(), divide_up(fewest_voxels, grid.width));
-  for_each_block("voxspan::paint", blocks, [&](Index block) {
-    const Range rows = even_share(grid.rows(), blocks, block);
-    const Index offset = rows.begin * grid.width * static_cast<Index>(label_bytes_);
-    paint_rows({first_row_ + rows.begin, first_row_ + rows.end},
-               static_cast<std::byte*>(labels) + offset);
+  const Index row_bytes = grid.width * static_cast<Index>(label_bytes_);
+  // Handed out as threads come free, since the system takes uneven times to clear their pages.
+  constexpr Index share_bytes = 2 * huge_page;
+  const Index shares = std::clamp(grid.rows() * row_bytes / share_bytes, blocks, grid.rows());
+  std::atomic<Index> next_share{0};
+  for_each_block("voxspan::paint", blocks, [&](Index /*block*/) {
+    for (Index share = next_share++; share < shares; share = next_share++) {
+      const Range rows = even_share(grid.rows(), shares, share);
+      paint_rows({first_row_ + rows.begin, first_row_ + rows.end},
+                 static_cast<std::byte*>(labels) + rows.begin * row_bytes);
+    }
   });
 }
 
