@@ -61,8 +61,8 @@ def labelling(bench: Bench) -> None:
             for c in CONNECTIVITIES:
                 peer = fastest_cc3d(one, volume, c)
                 against_peer = bench.medians(partial(one.run, c), peer)
-                # Rounds of their own: a virtual machine gives the pages that stay free during a long
-                # run of the peer back to its host, and only some of these would then pay for that.
+                # Rounds of their own: a virtual machine gives back the pages that stay free while
+                # the peer runs, and only some of these would then pay for getting them again.
                 timers = partial(one.run, c), partial(two.run, c), partial(one.run, c, "table")
                 alone, paired, with_table = bench.medians(*timers, factor=3)
                 require(np.array_equal(one.labels(), two.labels()), "1 and 2 threads")
@@ -173,7 +173,7 @@ def measurements(bench: Bench) -> None:
         job, case = job_for(bench, file, c, "measured", **more), f"{name} {c}"
         times = bench.medians(job.run, job_for(bench, file, c).run)
         bench.table.cost("all measurements: plain job", case, times, 2)
-        _, theirs = run_peer("everything", file, c, job)  # Once, since it takes up to a minute.
+        _, theirs = run_peer("everything", file, c, job)  # Once, since it takes minutes.
         bench.table.speed_up("all measurements: regionprops_table", case, [times[0], theirs], 50)
 
 
