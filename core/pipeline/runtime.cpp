@@ -134,6 +134,11 @@ std::size_t gpu_memory_share(int /*gpu*/, Ranks& /*node*/) { return SIZE_MAX; }
 #endif
 
 void start_kokkos(int threads, int gpu) {
+#ifdef _OPENMP
+  // Kokkos first starts the default number of threads, just to count them. With a rank on each
+  // core, that takes longer than a small job.
+  omp_set_num_threads(threads);
+#endif
 #if KOKKOS_VERSION >= 30700
   Kokkos::InitializationSettings settings;
   settings.set_num_threads(threads).set_device_id(gpu).set_disable_warnings(true);

@@ -91,7 +91,8 @@ class Voxspan:
         line = [*launcher, *map(str, [*wrapper, PROGRAM, *arguments])]
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         options = pipes | {"cwd": self.folder, "text": True, "errors": "replace"} | options
-        return subprocess.Popen(line, env=os.environ | ENVIRONMENT | (env or {}), **options)
+        inherited = {key: text for key, text in os.environ.items() if key != "OMP_NUM_THREADS"}
+        return subprocess.Popen(line, env=inherited | ENVIRONMENT | (env or {}), **options)
 
     @staticmethod
     def finish(process, status=0):

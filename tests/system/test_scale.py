@@ -83,3 +83,13 @@ def test_many_threads_on_many_fibres_keep_the_budget(voxspan, plain_cpu_build):
     tight = voxspan.analyse(None, config | {"resources": {"threads": 8, "memory": "256 MiB"}})
     voxspan.assert_identical(tight, alone)
     assert tight["timings/peak_memory_bytes"] <= 256 * 2**20
+
+
+def test_no_more_threads_start_than_were_asked_for(voxspan, noise):
+    voxspan.write_volume(noise((8, 8, 8), 0.3))
+    voxspan.write_config({"resources": {"threads": 2}})
+    shown = {"OMP_DISPLAY_AFFINITY": "true", "OMP_AFFINITY_FORMAT": "team of %N"}
+    done = voxspan.run(env=shown | {"OMP_NUM_THREADS": "7"})
+    assert "team of 7" not in done.stdout + done.stderr
+    if "OpenMP" in voxspan.call("--version").stdout:
+        assert "team of 2" in done.stdout + done.stderr
