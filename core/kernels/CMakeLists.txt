@@ -4,7 +4,8 @@ add_library(
   face.cpp label/list_pairs.cpp label/number_in_blocks.cpp label/unite_in_blocks.cpp
   measure/crofton.cpp measure/fit_blocks.cpp measure/geometry_by_spans.cpp measure/octet_sums.cpp
   measure/octets.cpp measure/reduce_together.cpp measure/registry.cpp measure/value.cpp
-  pack_in_blocks.cpp paint_rows.cpp simd/expand_spans.cpp simd/pack_rows.cpp simd/tally.cpp)
+  pack_in_blocks.cpp paint_rows.cpp simd/expand_spans.cpp simd/pack_rows.cpp simd/tally.cpp
+  simd/tally_avx2.cpp)
 target_link_libraries(voxspan_host_kernels PRIVATE voxspan_base)
 # Each vector file has its own Portable, Avx2 and Avx512.
 set_target_properties(voxspan_host_kernels PROPERTIES UNITY_BUILD OFF)

@@ -254,7 +254,7 @@ def test_3d_formulas_warn_on_an_image(voxspan):
 
 
 @pytest.mark.parametrize("dtype", ["?", "u1", "i1", "u2", "i2", "u4", "f2", "f4"])
-@pytest.mark.parametrize("simd", ["avx512", "avx512bw", "portable"])
+@pytest.mark.parametrize("simd", ["avx512", "avx512bw", "avx2", "portable"])
 def test_fields_of_every_type_over_their_whole_range(voxspan, dtype, simd):
     rng, volume = np.random.default_rng(4), blobs((6, 9, 150), 0.4)
     if np.dtype(dtype).kind in "iu":

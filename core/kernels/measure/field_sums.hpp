@@ -68,7 +68,9 @@ struct FieldValues {
     const T* const values = field + patch.place.first_voxel(grid);
     simd::prefetch_after(values, word_bits);
 #ifndef __CUDA_ARCH__
-    if (has_vectors) return simd::tally_masked(values, patch.mask, pivot);
+    if (has_vectors) {
+      return simd::tally_masked(values, field + grid.voxels() - values, patch.mask, pivot);
+    }
 #endif
     const Number first = values[lowest_bit(patch.mask)];
     simd::Tally<Number> found{0, 0, first, first};

@@ -54,13 +54,14 @@ struct Tally {
   Number highest;
 };
 
-/// Whether `tally_masked` may be called. It needs AVX-512, which loads only the chosen values.
+/// Whether `tally_masked` may be called. It has no portable form.
 bool can_tally();
 
 /// Of the values whose bit is set. The sums are of the values less `pivot`, which is one of them
 /// for float and double, and 0 for uint8, uint16 and int16. If a value is NaN, so is the highest.
+/// It reads no more than `readable` values.
 template <class T, class Number>
-Tally<Number> tally_masked(const T* values, Word mask, Number pivot);
+Tally<Number> tally_masked(const T* values, Index readable, Word mask, Number pivot);
 
 using EightIntegers = std::array<Index, 8>;
 

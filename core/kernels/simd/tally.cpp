@@ -4,6 +4,7 @@
 
 #include "core/base/instruction_set.hpp"
 #include "core/kernels/simd/simd.hpp"
+#include "core/kernels/simd/tally_avx2.hpp"
 
 #ifdef VOXSPAN_X86
 #include <immintrin.h>
@@ -11,7 +12,7 @@
 
 namespace voxspan::simd {
 
-bool can_tally() { return instruction_set() >= InstructionSet::avx512bw; }
+bool can_tally() { return instruction_set() != InstructionSet::portable; }
 
 #ifdef VOXSPAN_X86
 namespace {
@@ -227,19 +228,20 @@ template Tally<EightIntegers> tally_eight(const std::int16_t*, const EightIntege
 #endif
 
 template <class T, class Number>
-Tally<Number> tally_masked([[maybe_unused]] const T* values, [[maybe_unused]] Word mask,
-                           [[maybe_unused]] Number pivot) {
+Tally<Number> tally_masked([[maybe_unused]] const T* values, [[maybe_unused]] Index readable,
+                           [[maybe_unused]] Word mask, [[maybe_unused]] Number pivot) {
 #ifdef VOXSPAN_X86
-  return tally_word(values, mask, pivot);
+  if (instruction_set() >= InstructionSet::avx512bw) return tally_word(values, mask, pivot);
+  return tally_with_avx2(values, readable, mask, pivot);
 #else
-  throw std::logic_error("tally_masked needs AVX-512");
+  throw std::logic_error("tally_masked needs AVX2");
 #endif
 }
 
-template Tally<Index> tally_masked(const std::uint8_t*, Word, Index);
-template Tally<Index> tally_masked(const std::uint16_t*, Word, Index);
-template Tally<Index> tally_masked(const std::int16_t*, Word, Index);
-template Tally<double> tally_masked(const float*, Word, double);
-template Tally<double> tally_masked(const double*, Word, double);
+template Tally<Index> tally_masked(const std::uint8_t*, Index, Word, Index);
+template Tally<Index> tally_masked(const std::uint16_t*, Index, Word, Index);
+template Tally<Index> tally_masked(const std::int16_t*, Index, Word, Index);
+template Tally<double> tally_masked(const float*, Index, Word, double);
+template Tally<double> tally_masked(const double*, Index, Word, double);
 
 }  // namespace voxspan::simd
