@@ -30,9 +30,16 @@ struct Batch {
 
   /// Sets `masks` to all ones, but for `length` words from each multiple of `period`, plus `phase`.
   void mark_ends(Masks& masks, Index period, Index phase, Index length) const {
-    masks.fill(all_bits);
-    for (Index at = phase - words.begin % period; at < words.size(); at += period) {
-      for (Index i = std::max<Index>(at, 0); i < std::min(at + length, words.size()); ++i) {
+    masks.fill(all_bits_if(length < period));
+    if (length == period) return;
+    const Index count = words.size();
+    for (Index at = phase - words.begin % period; at < count; at += period) {
+      // A call to memset for each word would take a tenth of a narrow volume's time.
+      if (length == 1 && at >= 0) {
+        masks[static_cast<std::size_t>(at)] = 0;
+        continue;
+      }
+      for (Index i = std::max<Index>(at, 0); i < std::min(at + length, count); ++i) {
         masks[static_cast<std::size_t>(i)] = 0;
       }
     }

@@ -185,11 +185,37 @@ struct Avx512 {
 };
 #endif
 
+/// The bits of `rows.per_word()` narrow rows, end to end.
+Word joined(const Word* words, Rows rows) {
+  Word all = 0;
+  for (int i = rows.per_word() - 1; i >= 0; --i) all = all << rows.length | words[i];
+  return all;
+}
+
+/// Paints several narrow rows at once, up to the last few. Returns how many it has painted.
+template <class Instructions, class T>
+Index expand_narrow_rows(const Word* bits, const Word* starts, const T*& labels, Rows rows,
+                         T* out) {
+  if (rows.per_word() < 2) return 0;
+  Word row_firsts = 0;
+  for (int x = 0; x < word_bits; x += rows.length) row_firsts |= Word{1} << x;
+  Index row = 0;
+  for (; (rows.count - row) * rows.length >= word_bits; row += rows.per_word()) {
+    const Word here = joined(bits + row, rows);
+    const Word continuing =
+        here & (starts == nullptr ? here << 1U & ~row_firsts : ~joined(starts + row, rows));
+    const Word ends = here & ~(continuing >> 1U);
+    Instructions::expand(here, ends, labels, out + row * rows.length);
+    labels += count_bits(ends);
+  }
+  return row;
+}
+
 template <class Instructions, class T>
 void expand_rows(const Word* bits, const Word* starts, const T* labels, Rows rows, T* out) {
   const Index total = rows.count * rows.length;
-  Index word = 0;
-  for (Index row_begin = 0; row_begin < total; row_begin += rows.length) {
+  Index word = expand_narrow_rows<Instructions>(bits, starts, labels, rows, out);
+  for (Index row_begin = word * rows.length; row_begin < total; row_begin += rows.length) {
     Word open = 0;  // The last word's final voxel, whose span may go on.
     for (int x = 0; x < rows.length; x += word_bits, ++word) {
       const Word here = bits[word];

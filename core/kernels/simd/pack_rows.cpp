@@ -139,7 +139,15 @@ void dispatch(Rows rows, const Work& work) {
 template <class T, class Test>
 void pack_words(const T* values, const T* others, Rows rows, Word* bits, Test test) {
   const Index total = rows.count * rows.length;
-  for (Index row_begin = 0; row_begin < total; row_begin += rows.length) {
+  const int per_word = rows.per_word();
+  Index row_begin = 0;
+  for (; per_word > 1 && row_begin + word_bits <= total;
+       row_begin += Index{per_word} * rows.length) {
+    prefetch_after(others + row_begin, word_bits);
+    Word all = test(values + row_begin, others + row_begin);
+    for (int i = 0; i < per_word; ++i, all >>= rows.length) *bits++ = all & first_bits(rows.length);
+  }
+  for (; row_begin < total; row_begin += rows.length) {
     for (int x = 0; x < rows.length; x += word_bits) {
       const Index at = row_begin + x;
       const Word in_row = first_bits(rows.length - x);

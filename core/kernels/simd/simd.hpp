@@ -29,6 +29,9 @@ struct Rows {
   Index count = 0;
   int length = 0;
   std::size_t element_bytes = 1;
+
+  /// How many whole rows lie in 64 values. Narrow rows share the vector code's steps.
+  [[nodiscard]] int per_word() const { return word_bits / length; }
 };
 
 /// Sets the bit of each value that is in `set`.

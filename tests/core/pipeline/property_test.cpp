@@ -175,7 +175,7 @@ TEST_F(RandomJobs, OddShapesMatchAFloodFill) {
   for (unsigned seed = 0; seed < seeds; ++seed) {
     Dice dice(seed);
     const Shape shape{1 + dice.below(8), 1 + dice.below(8),
-                      dice.pick({1, 2, 3, 9, 16, 63, 64, 65, 128, 130})};
+                      dice.pick({1, 2, 3, 9, 16, 32, 33, 63, 64, 65, 128, 130})};
     check(seed, dice, shape);
   }
 }
