@@ -15,6 +15,10 @@ PANELS = {
 }
 
 
+def speed_up(ratio: float) -> str:
+    return f"{ratio:.{1 if ratio < 10 else 0}f}× as fast"
+
+
 def main(output: str, *files: str) -> None:
     rows = [row for file in files for row in json.loads(Path(file).read_text())["rows"]]
     figure, panels = plt.subplots(
@@ -27,7 +31,7 @@ def main(output: str, *files: str) -> None:
             at + 0.2, [row["theirs"] * 1e3 for row in chosen], 0.4, color="#b8bec6", label=peer
         )
         bars = panel.barh(at - 0.2, [row["ours"] * 1e3 for row in chosen], 0.4, label="voxspan")
-        panel.bar_label(bars, [f"{row['ratio']:.1f}× as fast" for row in chosen], padding=3, size=8)
+        panel.bar_label(bars, [speed_up(row["ratio"]) for row in chosen], padding=3, size=8)
         panel.set(title=title, xlabel="ms", yticks=at, yticklabels=[row["case"] for row in chosen])
         panel.spines[["top", "right"]].set_visible(False)
         panel.legend(frameon=False, loc="upper right")
