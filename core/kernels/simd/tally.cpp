@@ -1,3 +1,4 @@
+#include <bit>
 #include <limits>
 #include <stdexcept>
 #include <type_traits>
@@ -134,9 +135,10 @@ struct IntegerLanes {
   template <class Combine>
   VOXSPAN_TARGET_AVX512BW static Longs within(Longs lanes, Combine combine) {
     constexpr int bits = 8 * sizeof(T);
+    constexpr int levels = std::countr_zero(8 / sizeof(T));
     auto all = Vector<std::uint64_t>(lanes);
     VOXSPAN_UNROLL
-    for (int level = 0; bits << level < 64; ++level) all = combine(all, all << (bits << level));
+    for (int level = 0; level < levels; ++level) all = combine(all, all << (bits << level));
     return std::is_signed_v<T> ? Longs(all) >> (64 - bits) : Longs(all >> (64 - bits));
   }
 };

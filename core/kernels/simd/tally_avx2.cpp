@@ -61,7 +61,8 @@ VOXSPAN_TARGET_AVX2 Tally<Index> tally_word(const T* values, Word mask, Index /*
   Shorts highest{};
   VOXSPAN_UNROLL
   for (int x = 0; x < word_bits; x += 16) {
-    const auto chosen = Shorts((bits & static_cast<std::uint16_t>(mask >> x)) == bits);
+    const auto part = static_cast<std::uint16_t>(mask >> x);
+    const auto chosen = Shorts((bits & part) == bits);
     const Shorts some = load_sixteen(values + x);
     const auto centred = __m256i((some ^ bias) & chosen);
     sums += Ints(_mm256_madd_epi16(centred, _mm256_set1_epi16(1)));
