@@ -5,14 +5,15 @@
 
 cmake_policy(VERSION 3.22)
 
-set(voxspan_layers core/base core/kernels core/distributed core/pipeline io)
+set(voxspan_layers core/base core/deflate core/kernels core/distributed core/pipeline io)
 
 # For each layer: the layers, then the packages, that it may use.
 set(voxspan_knows_core/base core/base)
-set(voxspan_knows_core/kernels core/base core/kernels Kokkos)
+set(voxspan_knows_core/deflate core/base core/deflate)
+set(voxspan_knows_core/kernels core/base core/deflate core/kernels Kokkos)
 set(voxspan_knows_core/distributed core/base core/distributed MPI)
 set(voxspan_knows_core/pipeline core/base core/kernels core/distributed core/pipeline Kokkos MPI)
-set(voxspan_knows_io core/base io HDF5 yaml-cpp)
+set(voxspan_knows_io core/base core/deflate io HDF5 yaml-cpp)
 
 # For each package: what its headers and its CMake targets start with.
 set(voxspan_packages Kokkos MPI HDF5 yaml-cpp)

@@ -1,4 +1,5 @@
 add_subdirectory(base)
+add_subdirectory(deflate)
 add_subdirectory(kernels)
 add_subdirectory(distributed)
 add_subdirectory(pipeline)

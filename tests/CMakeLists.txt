@@ -44,6 +44,7 @@ voxspan_library(voxspan_test_kokkos_main SOURCES main/kokkos_main.cpp
 voxspan_library(voxspan_test_runtime_main SOURCES main/runtime_main.cpp
                 PUBLIC GTest::gtest voxspan_base PRIVATE voxspan_hdf5 voxspan_runtime)
 
+add_subdirectory(core/deflate)
 add_subdirectory(core/distributed)
 add_subdirectory(core/kernels/primitives)
 add_subdirectory(core/kernels/simd)

@@ -4,10 +4,9 @@ voxspan_library(
           scratch_plan.cpp volume_writer.cpp write_failure.cpp
           arrays/array_writer.cpp arrays/chunk_encoder.cpp arrays/chunked_store.cpp
           arrays/flat_store.cpp arrays/output_file.cpp arrays/row_grid.cpp
-          deflate/adler32.cpp deflate/huffman.cpp deflate/run_code.cpp deflate/run_encoder.cpp
           staging/claims.cpp staging/names.cpp staging/parts.cpp staging/place.cpp
           staging/staging.cpp staging/temporary.cpp
-  PUBLIC voxspan_base voxspan_hdf5
+  PUBLIC voxspan_base voxspan_deflate voxspan_hdf5
   PRIVATE voxspan_input)
 
 voxspan_optional(voxspan_output ZSTD HEADER zstd.h LIBRARY zstd)

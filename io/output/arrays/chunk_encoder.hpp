@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/bytes.hpp"
-#include "io/output/deflate/run_encoder.hpp"
+#include "core/deflate/run_encoder.hpp"
 #include "io/output/output_spec.hpp"
 
 namespace voxspan::io {

@@ -1,13 +1,14 @@
-#include "io/output/deflate/run_encoder.hpp"
+#include "core/deflate/run_encoder.hpp"
 
 #include <algorithm>
 
 #include "core/base/data_type.hpp"
 #include "core/base/instruction_set.hpp"
-#include "io/output/deflate/adler32.hpp"
-#include "io/output/deflate/run_walk.hpp"
+#include "core/deflate/adler32.hpp"
+#include "core/deflate/run_walk.hpp"
+#include "core/deflate/zlib_frame.hpp"
 
-namespace voxspan::io::deflate {
+namespace voxspan::deflate {
 namespace {
 
 /// A new code takes as long as encoding some 10000 runs, so it must promise to save this much...
@@ -127,13 +128,6 @@ std::size_t walk(ByteSpan elements, std::size_t width, Sink& sink) {
   });
 }
 
-void put_stored_block(ByteSpan bytes, bool last, BitWriter& writer) {
-  writer.put({last ? 1U : 0U, 3});
-  writer.pad_to_byte();
-  writer.put(Bits{bytes.size(), 16} + Bits{bytes.size() ^ UINT16_MAX, 16});
-  writer.put_bytes(bytes.data(), bytes.size());
-}
-
 }  // namespace
 
 void RunEncoder::encode(ByteSpan elements, BitWriter& writer) {
@@ -179,20 +173,18 @@ void RunEncoder::judge_code(std::size_t bytes, std::size_t tokens, std::size_t b
 }
 
 std::size_t stream_bound(std::size_t bytes, std::size_t parts) {
-  constexpr std::size_t longest_header = 320;
-  return bytes * longest_code / 8 + parts * longest_header + 2 * BitWriter::slack;
+  return bytes * longest_code / 8 + parts * longest_header + frame_bytes;
 }
 
 std::size_t zlib_stream(ByteSpan data, std::span<RunEncoder> encoders, std::byte* stream) {
   BitWriter writer(stream);
-  writer.put(Bits{0x78, 8} + Bits{0x01, 8});  // Deflate with a 32 KiB window, at the fastest level.
+  begin_stream(writer);
   const std::size_t part = data.size() / encoders.size();
   for (std::size_t i = 0; i < encoders.size(); ++i) {
     encoders[i].encode(data.subspan(i * part, part), writer);
   }
-  put_stored_block(data.first(0), true, writer);
-  writer.put({__builtin_bswap32(adler32_of(data)), 32});
+  end_stream(adler32_of(data), writer);
   return writer.bits_since(BitWriter(stream)) / 8;
 }
 
-}  // namespace voxspan::io::deflate
+}  // namespace voxspan::deflate

@@ -4,10 +4,10 @@
 #include <span>
 
 #include "core/base/bytes.hpp"
-#include "io/output/deflate/bit_writer.hpp"
-#include "io/output/deflate/run_code.hpp"
+#include "core/deflate/bit_writer.hpp"
+#include "core/deflate/run_code.hpp"
 
-namespace voxspan::io::deflate {
+namespace voxspan::deflate {
 
 /// Deflates data that consists of runs of equal elements, as labels do. Each run becomes the bytes
 /// of its first element and a match that repeats them. Nothing is searched for, so the work goes
@@ -41,4 +41,4 @@ std::size_t stream_bound(std::size_t bytes, std::size_t parts);
 /// zlib stream to `stream`. Returns its size.
 std::size_t zlib_stream(ByteSpan data, std::span<RunEncoder> encoders, std::byte* stream);
 
-}  // namespace voxspan::io::deflate
+}  // namespace voxspan::deflate

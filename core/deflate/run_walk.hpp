@@ -8,9 +8,9 @@
 #include <span>
 
 #include "core/base/list_set_bits.hpp"
-#include "io/output/deflate/changes.hpp"
+#include "core/deflate/changes.hpp"
 
-namespace voxspan::io::deflate {
+namespace voxspan::deflate {
 
 /// Elements are scanned in windows that stay in the L1 cache together with their runs' positions.
 inline constexpr std::size_t window_words = 32;
@@ -65,4 +65,4 @@ std::size_t walk_runs(std::span<const T> values, Sink& sink) {
   return tokens;
 }
 
-}  // namespace voxspan::io::deflate
+}  // namespace voxspan::deflate

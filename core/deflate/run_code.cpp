@@ -1,11 +1,11 @@
-#include "io/output/deflate/run_code.hpp"
+#include "core/deflate/run_code.hpp"
 
 #include <algorithm>
 #include <bit>
 
-#include "io/output/deflate/huffman.hpp"
+#include "core/deflate/huffman.hpp"
 
-namespace voxspan::io::deflate {
+namespace voxspan::deflate {
 namespace {
 
 constexpr std::size_t end_of_block_symbol = 256;
@@ -82,4 +82,4 @@ BitWriter RunCode::after_matches(std::size_t bytes, BitWriter writer) const {
   return writer;
 }
 
-}  // namespace voxspan::io::deflate
+}  // namespace voxspan::deflate

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
-namespace voxspan::io::deflate {
+namespace voxspan::deflate {
 
 /// A string of bits, the first in the lowest place.
 struct Bits {
@@ -55,4 +55,4 @@ class BitWriter {
   std::uint64_t count_ = 0;
 };
 
-}  // namespace voxspan::io::deflate
+}  // namespace voxspan::deflate

@@ -1,4 +1,4 @@
-#include "io/output/deflate/adler32.hpp"
+#include "core/deflate/adler32.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,7 +9,7 @@
 #include <immintrin.h>
 #endif
 
-namespace voxspan::io::deflate {
+namespace voxspan::deflate {
 namespace {
 
 constexpr std::uint64_t modulus = 65521;
@@ -141,4 +141,4 @@ std::uint32_t adler32_of(ByteSpan bytes) {
   return static_cast<std::uint32_t>(total.weighted << 16U | total.plain);
 }
 
-}  // namespace voxspan::io::deflate
+}  // namespace voxspan::deflate

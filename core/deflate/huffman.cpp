@@ -1,10 +1,10 @@
-#include "io/output/deflate/huffman.hpp"
+#include "core/deflate/huffman.hpp"
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
-namespace voxspan::io::deflate {
+namespace voxspan::deflate {
 namespace {
 
 /// How many codes there are of each length.
@@ -142,4 +142,4 @@ std::vector<Bits> block_header(std::span<const Bits> literals_and_lengths,
   return header;
 }
 
-}  // namespace voxspan::io::deflate
+}  // namespace voxspan::deflate

@@ -15,7 +15,7 @@
 
 // Each `changes` gives a word whose bit i tells whether values[i] differs from values[i - 1].
 
-namespace voxspan::io::deflate {
+namespace voxspan::deflate {
 
 struct PortableCompare {
   template <class T>
@@ -91,4 +91,4 @@ struct Avx512Compare {
 
 #endif
 
-}  // namespace voxspan::io::deflate
+}  // namespace voxspan::deflate

@@ -4,9 +4,9 @@
 
 #include "core/base/bytes.hpp"
 
-namespace voxspan::io::deflate {
+namespace voxspan::deflate {
 
 /// The checksum that ends a zlib stream. zlib's own would take longer than the encoding.
 std::uint32_t adler32_of(ByteSpan bytes);
 
-}  // namespace voxspan::io::deflate
+}  // namespace voxspan::deflate

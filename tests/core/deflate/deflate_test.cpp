@@ -5,11 +5,11 @@
 #include <random>
 
 #include "core/base/instruction_set.hpp"
-#include "io/output/deflate/adler32.hpp"
-#include "io/output/deflate/huffman.hpp"
-#include "io/output/deflate/run_encoder.hpp"
+#include "core/deflate/adler32.hpp"
+#include "core/deflate/huffman.hpp"
+#include "core/deflate/run_encoder.hpp"
 
-namespace voxspan::io::deflate {
+namespace voxspan::deflate {
 namespace {
 
 class Deflate : public testing::TestWithParam<InstructionSet> {
@@ -132,4 +132,4 @@ TEST(Huffman, ALimitedCodeIsStillComplete) {
 }
 
 }  // namespace
-}  // namespace voxspan::io::deflate
+}  // namespace voxspan::deflate

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "io/output/deflate/bit_writer.hpp"
+#include "core/deflate/bit_writer.hpp"
 
-namespace voxspan::io::deflate {
+namespace voxspan::deflate {
 
 inline constexpr std::size_t shortest_match = 3;
 inline constexpr std::size_t longest_match = 258;
@@ -50,4 +50,4 @@ struct RunCode {
   std::size_t longest_listed_run = 0;
 };
 
-}  // namespace voxspan::io::deflate
+}  // namespace voxspan::deflate

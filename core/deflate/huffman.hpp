@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "io/output/deflate/bit_writer.hpp"
+#include "core/deflate/bit_writer.hpp"
 
-namespace voxspan::io::deflate {
+namespace voxspan::deflate {
 
 /// A complete canonical code of at most `longest` bits for the symbols whose count is not 0.
 /// There must be at least two of those.
@@ -16,4 +16,4 @@ std::vector<Bits> huffman_code(std::span<const std::uint32_t> counts, unsigned l
 std::vector<Bits> block_header(std::span<const Bits> literals_and_lengths,
                                std::span<const Bits> distances);
 
-}  // namespace voxspan::io::deflate
+}  // namespace voxspan::deflate

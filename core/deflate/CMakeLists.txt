@@ -1,0 +1,3 @@
+voxspan_library(voxspan_deflate
+                SOURCES adler32.cpp huffman.cpp run_code.cpp run_encoder.cpp zlib_frame.cpp
+                PUBLIC voxspan_base)
