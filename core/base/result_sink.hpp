@@ -50,6 +50,19 @@ struct ResultLayout {
 /// ends.
 using RowFiller = std::function<void(Range rows, std::span<void* const> columns)>;
 
+/// How a file cuts a slab into chunks of whole rows.
+struct ChunkCuts {
+  /// Each chunk's first row, counted from the slab's. Then the end of the last.
+  std::vector<Index> rows;
+  /// Of every chunk. Zeros make up for the rows that one lacks.
+  Index voxels = 0;
+  /// The host memory that their streams may take at a time, though one is always made.
+  std::size_t scratch_bytes = 0;
+};
+
+/// Returns the zlib stream of each chunk in turn, which lasts until the next call.
+using ChunkStreams = std::function<ByteSpan()>;
+
 /// Turns a slab's spans into labels of the layout's type.
 class Painter {
  public:
@@ -65,6 +78,12 @@ class Painter {
 
   /// Paints the whole slab into the memory that the kernels run on.
   virtual void paint_resident(void* labels) const = 0;
+
+  /// Deflates the labels without painting them. Null if the host would do it faster, as it does
+  /// unless the spans are on a GPU. The painter must outlive the result.
+  [[nodiscard]] virtual ChunkStreams deflate_chunks(const ChunkCuts& /*cuts*/) const {
+    return nullptr;
+  }
 };
 
 /// A slab's share of one list: `values` go, in order, to the ascending `destinations`.

@@ -8,12 +8,17 @@
 namespace voxspan {
 
 void run_tasks(Index count, int workers, const std::function<void(Index, int)>& task) {
+  if (count <= 1 || workers <= 1) {
+    // Outside any team, or a task that runs tasks would start new threads for them each time.
+    for (Index i = 0; i < count; ++i) task(i, 0);
+    return;
+  }
   std::atomic<Index> next_task{0};
   std::atomic<int> next_worker{0};
   std::atomic_flag failed;
   std::exception_ptr failure;
   // OpenMP, so that these are the threads of the Kokkos kernels and not rivals for their cores.
-#pragma omp parallel num_threads(workers) if (count > 1 && workers > 1)
+#pragma omp parallel num_threads(workers)
   {
     const int worker = next_worker++;
     try {

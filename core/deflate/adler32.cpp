@@ -12,20 +12,13 @@
 namespace voxspan::deflate {
 namespace {
 
-constexpr std::uint64_t modulus = 65521;
 /// The vector code takes this many bytes at a time.
 constexpr std::size_t step = 64;
 /// Few enough steps that no 32-bit lane overflows.
 constexpr std::size_t longest_block = 512 * step;
 
-/// Of some bytes: their sum, and the sum of each times its distance from the end.
-struct Sums {
-  std::uint64_t plain = 0;
-  std::uint64_t weighted = 0;
-};
-
-Sums sums_bytewise(ByteSpan bytes) {
-  Sums sums;
+AdlerSums sums_bytewise(ByteSpan bytes) {
+  AdlerSums sums;
   for (const std::byte byte : bytes) {
     sums.plain += static_cast<std::uint8_t>(byte);
     sums.weighted += sums.plain;
@@ -34,7 +27,7 @@ Sums sums_bytewise(ByteSpan bytes) {
 }
 
 /// Keeps a pair of sums for each place in a step, which any compiler vectorises.
-Sums sums_portable(ByteSpan bytes) {
+AdlerSums sums_portable(ByteSpan bytes) {
   constexpr std::size_t steps_in_16_bits = 16;
   std::array<std::uint32_t, step> plain{};
   std::array<std::uint32_t, step> weighted{};
@@ -53,7 +46,7 @@ Sums sums_portable(ByteSpan bytes) {
       plain[place] += short_plain[place];
     }
   }
-  Sums sums;
+  AdlerSums sums;
   for (std::size_t place = 0; place < step; ++place) {
     sums.plain += plain[place];
     sums.weighted += step * weighted[place] - place * plain[place];
@@ -78,7 +71,7 @@ std::uint64_t sum_of_lanes(const Vector& vector) {
   return sum;
 }
 
-VOXSPAN_TARGET_AVX2 Sums sums_avx2(ByteSpan bytes) {
+VOXSPAN_TARGET_AVX2 AdlerSums sums_avx2(ByteSpan bytes) {
   constexpr std::size_t width = sizeof(__m256i);
   const __m256i zero = _mm256_setzero_si256();
   const __m256i distances =
@@ -99,7 +92,7 @@ VOXSPAN_TARGET_AVX2 Sums sums_avx2(ByteSpan bytes) {
   return {sum_of_lanes(plain), width * sum_of_lanes(earlier) + sum_of_lanes(within)};
 }
 
-VOXSPAN_TARGET_AVX512BW Sums sums_avx512(ByteSpan bytes) {
+VOXSPAN_TARGET_AVX512BW AdlerSums sums_avx512(ByteSpan bytes) {
   const __m512i zero = _mm512_setzero_si512();
   const __m512i distances = _mm512_loadu_si512(distances_from_end.data());
   __m512i plain = zero;
@@ -117,7 +110,7 @@ VOXSPAN_TARGET_AVX512BW Sums sums_avx512(ByteSpan bytes) {
 
 #endif
 
-Sums sums_of_whole_steps(ByteSpan bytes) {
+AdlerSums sums_of_whole_steps(ByteSpan bytes) {
 #ifdef VOXSPAN_X86
   if (instruction_set() >= InstructionSet::avx512bw) return sums_avx512(bytes);
   if (instruction_set() == InstructionSet::avx2) return sums_avx2(bytes);
@@ -127,18 +120,25 @@ Sums sums_of_whole_steps(ByteSpan bytes) {
 
 }  // namespace
 
+std::uint32_t AdlerSums::checksum(std::size_t bytes) const {
+  // It starts from 1, which counts like a byte before the first.
+  return static_cast<std::uint32_t>((weighted + bytes) % adler_modulus << 16U |
+                                    (plain + 1) % adler_modulus);
+}
+
 std::uint32_t adler32_of(ByteSpan bytes) {
-  Sums total{1, 0};
+  const std::size_t size = bytes.size();
+  AdlerSums total;
   while (!bytes.empty()) {
     const bool tail = bytes.size() < step;
     const ByteSpan block =
         tail ? bytes : bytes.first(std::min(longest_block, bytes.size() / step * step));
-    const Sums sums = tail ? sums_bytewise(block) : sums_of_whole_steps(block);
-    total.weighted = (total.weighted + block.size() * total.plain + sums.weighted) % modulus;
-    total.plain = (total.plain + sums.plain) % modulus;
+    const AdlerSums sums = tail ? sums_bytewise(block) : sums_of_whole_steps(block);
+    total.weighted = (total.weighted + block.size() * total.plain + sums.weighted) % adler_modulus;
+    total.plain = (total.plain + sums.plain) % adler_modulus;
     bytes = bytes.subspan(block.size());
   }
-  return static_cast<std::uint32_t>(total.weighted << 16U | total.plain);
+  return total.checksum(size);
 }
 
 }  // namespace voxspan::deflate

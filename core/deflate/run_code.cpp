@@ -30,19 +30,16 @@ Spelling spell_length(std::size_t bytes) {
   return spelling;
 }
 
-/// The longest first match that does not leave a rest too short for another.
-std::size_t first_match(std::size_t bytes) {
-  return bytes <= longest_match ? bytes : std::min(longest_match, bytes - shortest_match);
-}
-
 RunCode::Entry entry_for(Bits bits) {
   return {static_cast<std::uint32_t>(bits.value), static_cast<std::uint32_t>(bits.length)};
 }
 
 }  // namespace
 
+std::size_t symbol_of_match(std::size_t bytes) { return spell_length(bytes).symbol; }
+
 void count_matches(std::size_t bytes, SymbolCounts& counts) {
-  for (; bytes > 0; bytes -= first_match(bytes)) ++counts[spell_length(first_match(bytes)).symbol];
+  for (; bytes > 0; bytes -= first_match(bytes)) ++counts[symbol_of_match(first_match(bytes))];
 }
 
 RunCode::RunCode(SymbolCounts counts, std::size_t width) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/base/words.hpp"
 #include "core/deflate/bit_writer.hpp"
 
 namespace voxspan::deflate {
@@ -16,6 +17,15 @@ inline constexpr unsigned longest_code = 12;
 
 /// How often each of deflate's literals and match lengths occurs.
 using SymbolCounts = std::array<std::uint32_t, 286>;
+
+/// The longest first match that does not leave a rest too short for another.
+VOXSPAN_INLINE std::size_t first_match(std::size_t bytes) {
+  if (bytes <= longest_match) return bytes;
+  return bytes < longest_match + shortest_match ? bytes - shortest_match : longest_match;
+}
+
+/// Its place in SymbolCounts.
+std::size_t symbol_of_match(std::size_t bytes);
 
 /// Counts the matches that repeat `bytes` bytes, which must be at least `shortest_match`.
 void count_matches(std::size_t bytes, SymbolCounts& counts);

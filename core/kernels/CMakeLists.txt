@@ -15,10 +15,11 @@ set_source_files_properties(measure/geometry_by_spans.cpp measure/octet_sums.cpp
 
 voxspan_library(
   voxspan_kernels
-  SOURCES crossings.cpp device.cpp grey.cpp label/label.cpp measure/field.cpp measure/geometry.cpp
-          measure/shape.cpp measure/surface.cpp measure/topology.cpp pack.cpp pack_on_threads.cpp
-          paint_on_threads.cpp profile.cpp $<TARGET_OBJECTS:voxspan_host_kernels>
+  SOURCES crossings.cpp deflate/deflate_spans.cpp device.cpp grey.cpp label/label.cpp
+          measure/field.cpp measure/geometry.cpp measure/shape.cpp measure/surface.cpp
+          measure/topology.cpp pack.cpp pack_on_threads.cpp paint_on_threads.cpp profile.cpp
+          $<TARGET_OBJECTS:voxspan_host_kernels>
   PUBLIC voxspan_base
-  PRIVATE Kokkos::kokkos)
+  PRIVATE voxspan_deflate Kokkos::kokkos)
 # Where g++ 12 inlines these copies, it warns of negative sizes that no caller has.
 set_source_files_properties(device.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -29,6 +29,7 @@ class SlabPainter final : public Painter {
   void prepare_rows() const override { static_cast<void>(host_spans()); }
   void paint_rows(Range rows, void* labels) const override;
   void paint_resident(void* labels) const override;
+  [[nodiscard]] ChunkStreams deflate_chunks(const ChunkCuts& cuts) const override;
 
   /// On a GPU, the first call copies the spans to the host.
   [[nodiscard]] Spans host_spans() const;

@@ -26,7 +26,10 @@ void mask_labels(const Label* __restrict labels, Index count, std::uint8_t backg
 VolumeWriter::VolumeWriter(const OutputSpec& spec, const Calibration& calibration,
                            const ResultLayout& layout, const ScratchPlan& plan, ResultFiles& files,
                            const Staging& staging)
-    : shape_(layout.shape), label_type_(layout.label_type) {
+    : shape_(layout.shape),
+      label_type_(layout.label_type),
+      compression_(spec.compression),
+      worker_bytes_(plan.volume_resources().worker_bytes) {
   if (spec.mask) masks_.push_back({0, 1});
   if (!spec.mask_file.empty()) masks_.push_back(spec.mask_values);
   RowGrid grid = RowGrid::of_volume(shape_, files.extent(layout.rank_planes),
@@ -51,9 +54,27 @@ VolumeWriter::VolumeWriter(const OutputSpec& spec, const Calibration& calibratio
                                           plan.volume_resources());
 }
 
+ChunkStreams VolumeWriter::deflated_by(const Painter& painter, Range rows) const {
+  if (compression_ != Compression::gzip || !masks_.empty()) return nullptr;
+  const RowGrid& grid = writer_->grid();
+  ChunkCuts cuts{{0}, grid.chunk_elements(), worker_bytes_};
+  for (Index row = rows.begin; row < rows.end;) {
+    const Range chunk = grid.chunk_around(row);
+    if (chunk.begin < rows.begin || chunk.end > rows.end) return nullptr;
+    row = chunk.end;
+    cuts.rows.push_back(row - rows.begin);
+  }
+  return painter.deflate_chunks(cuts);
+}
+
 void VolumeWriter::write(const SlabResult& slab) {
   const Range rows{slab.planes.begin * shape_.y, slab.planes.end * shape_.y};
-  if (slab.painter != nullptr) slab.painter->prepare_rows();
+  if (slab.painter != nullptr) {
+    if (const ChunkStreams streams = deflated_by(*slab.painter, rows)) {
+      return writer_->write_encoded(rows, streams);
+    }
+    slab.painter->prepare_rows();
+  }
   writer_->write({&rows, 1}, [&](const Piece& piece, std::span<void* const> arrays) {
     slab.painter->paint_rows(piece.rows, arrays[0]);
     with_unsigned_of_size(size_of(label_type_), [&]<class Label>(Label) {

@@ -26,8 +26,13 @@ class VolumeWriter {
   /// Background and foreground.
   using MaskValues = std::array<std::uint8_t, 2>;
 
+  /// Null unless the painter can do all that these rows need.
+  [[nodiscard]] ChunkStreams deflated_by(const Painter& painter, Range rows) const;
+
   Shape shape_;
   DataType label_type_;
+  Compression compression_;
+  std::size_t worker_bytes_;
   /// For the arrays that follow the labels.
   std::vector<MaskValues> masks_;
   std::unique_ptr<ArrayWriter> writer_;

@@ -54,6 +54,22 @@ def test_storage_changes_no_value(voxspan, volume, compression, layout, ranks, f
         assert [properties.get_filter(i)[0] for i in range(properties.get_nfilters())] == filters
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize(
+    ("ranks", "layout", "label_type"),
+    [(1, "single", "auto"), (2, "single", "uint64"), (2, "per_rank", "uint32")],
+)
+def test_slabs_of_whole_chunks_read_back(voxspan, noise, ranks, layout, label_type):
+    """A GPU deflates these itself. The last chunk of each plane lacks some rows."""
+    volume = noise((7, 601, 515), 0.28)
+    config = {
+        "output": {"layout": layout, "label_type": label_type},
+        "resources": {"slab_planes": 2},
+    }
+    labels = voxspan.analyse(volume, config, ranks=ranks)["labels"]
+    np.testing.assert_array_equal(labels, ndimage.label(volume)[0])
+
+
 def test_columns_keep_their_order(voxspan, volume):
     voxspan.analyse(volume)
     with voxspan.open() as file:

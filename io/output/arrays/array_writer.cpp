@@ -95,13 +95,28 @@ std::size_t ArrayWriter::chunk_bytes(const Array& array) const {
 
 void ArrayWriter::write(std::span<const Range> rows, const PieceFiller& fill,
                         const std::function<void(Index)>& after_round) {
+  write_rounds(
+      rows, static_cast<int>(workers_.size()),
+      [&](const Piece& piece, int worker) { write_piece(piece, fill, workers_[worker]); },
+      after_round);
+}
+
+void ArrayWriter::write_encoded(Range rows, const std::function<ByteSpan()>& next_chunk) {
+  write_rounds(
+      {&rows, 1}, 1,
+      [&](const Piece& piece, int /*worker*/) { deliver(0, piece.rows, next_chunk(), true); },
+      nullptr);
+}
+
+void ArrayWriter::write_rounds(std::span<const Range> rows, int workers,
+                               const std::function<void(const Piece&, int)>& write_one,
+                               const std::function<void(Index)>& after_round) {
   Cursor cursor(rows, grid_);
-  const auto workers = static_cast<int>(workers_.size());
   for (Index busy_ranks = 1; busy_ranks > 0;) {
     cursor.start_round(round_chunks_per_worker * workers);
     run_tasks(cursor.done() ? 0 : workers, workers, [&](Index /*task*/, int worker) {
       while (const std::optional<Piece> piece = cursor.next()) {
-        write_piece(*piece, fill, workers_[worker]);
+        write_one(*piece, worker);
         // Half, since a buffer that grows is copied.
         if (shared_ && round_bytes_ > resources_.message_bytes / 2) break;
       }
@@ -139,12 +154,16 @@ void ArrayWriter::write_piece(const Piece& piece, const PieceFiller& fill, Worke
       std::memset(chunk.data() + filled, 0, chunk.size() - filled);
       bytes = worker.encoders[i].encode(chunk, worker.space);
     }
-    if (array.owner == Owner::first_rank) round_bytes_ += sizeof(Parcel) + bytes.size();
-    deliver({piece.rows, bytes.size(), i, encode ? 1U : 0U}, bytes);
+    deliver(i, piece.rows, bytes, encode);
   }
 }
 
-void ArrayWriter::deliver(const Parcel& parcel, ByteSpan bytes) {
+void ArrayWriter::deliver(std::uint32_t array, Range rows, ByteSpan bytes, bool encoded) {
+  if (arrays_[array].owner == Owner::first_rank) round_bytes_ += sizeof(Parcel) + bytes.size();
+  store_or_queue({rows, bytes.size(), array, encoded ? 1U : 0U}, bytes);
+}
+
+void ArrayWriter::store_or_queue(const Parcel& parcel, ByteSpan bytes) {
   const auto lock = lock_promptly(mutex_);
   if (ArrayStore* store = arrays_.at(parcel.array).store.get()) {
     store->put(parcel.rows, bytes, parcel.encoded != 0);
@@ -161,7 +180,7 @@ void ArrayWriter::send_message() {
   resources_.ranks->funnel(message_, [&](int /*rank*/, ByteSpan message) {
     while (!message.empty()) {
       const auto parcel = ByteReader(message).get<Parcel>();
-      deliver(parcel, message.subspan(sizeof parcel, parcel.size));
+      store_or_queue(parcel, message.subspan(sizeof parcel, parcel.size));
       message = message.subspan(sizeof parcel + parcel.size);
     }
   });

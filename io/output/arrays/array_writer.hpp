@@ -65,6 +65,12 @@ class ArrayWriter {
   void write(std::span<const Range> rows, const PieceFiller& fill,
              const std::function<void(Index done)>& after_round = {});
 
+  /// Collective, and other ranks may call `write` meanwhile. For a single array, and `rows` that
+  /// are whole chunks. `next_chunk` returns each in turn, as its filters would encode it.
+  void write_encoded(Range rows, const std::function<ByteSpan()>& next_chunk);
+
+  [[nodiscard]] const RowGrid& grid() const { return grid_; }
+
   /// Not collective. Throws if a store lacks rows, since they would read as zeros.
   void close();
 
@@ -79,9 +85,13 @@ class ArrayWriter {
   class Cursor;
 
   [[nodiscard]] std::size_t chunk_bytes(const Array& array) const;
+  void write_rounds(std::span<const Range> rows, int workers,
+                    const std::function<void(const Piece&, int worker)>& write_one,
+                    const std::function<void(Index)>& after_round);
   void equip(Worker& worker) const;
   void write_piece(const Piece& piece, const PieceFiller& fill, Worker& worker);
-  void deliver(const Parcel& parcel, ByteSpan bytes);
+  void deliver(std::uint32_t array, Range rows, ByteSpan bytes, bool encoded);
+  void store_or_queue(const Parcel& parcel, ByteSpan bytes);
   void send_message();
 
   RowGrid grid_;

@@ -7,6 +7,7 @@
 
 #include "core/base/ranks.hpp"
 #include "core/base/result_sink.hpp"
+#include "core/deflate/run_encoder.hpp"
 
 namespace voxspan::io {
 
@@ -46,6 +47,7 @@ class MadeUpJob final : public Painter {
     });
     for (std::size_t i = 0; i < slabs_per_rank; ++i) {
       const Range planes = i < own_slabs.size() ? own_slabs[i] : Range{};
+      current_planes_ = planes;
       sink.write_slab({planes, planes.empty() ? nullptr : this, lists_of(planes)});
     }
     sink.write_summary({{{"components", layout.components()}}, {}});
@@ -63,8 +65,25 @@ class MadeUpJob final : public Painter {
     throw std::logic_error("a file is written from host memory");
   }
 
+  /// Only for slabs that begin at an even plane, so that ranks differ in this.
+  [[nodiscard]] ChunkStreams deflate_chunks(const ChunkCuts& cuts) const override {
+    if (current_planes_.begin % 2 != 0) return nullptr;
+    return [this, cuts, chunk = std::size_t{0}, stream = Bytes()]() mutable {
+      const std::size_t width = size_of(layout.label_type);
+      const Index first = current_planes_.begin * layout.shape.y;
+      Bytes labels(cuts.voxels * width, std::byte{0});
+      paint_rows({first + cuts.rows.at(chunk), first + cuts.rows.at(chunk + 1)}, labels.data());
+      ++chunk;
+      ++deflated_chunks;
+      deflate::RunEncoder encoder(width);
+      stream.resize(deflate::stream_bound(labels.size(), 1));
+      return ByteSpan(stream).first(deflate::zlib_stream(labels, {&encoder, 1}, stream.data()));
+    };
+  }
+
   ResultLayout layout;
   std::vector<Range> own_slabs;
+  mutable Index deflated_chunks = 0;
 
  private:
   static constexpr std::size_t slabs_per_rank = 3;
@@ -97,6 +116,8 @@ class MadeUpJob final : public Painter {
     }
     return lists;
   }
+
+  mutable Range current_planes_;
 };
 
 }  // namespace voxspan::io

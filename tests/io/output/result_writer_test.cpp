@@ -88,6 +88,22 @@ TEST_F(ResultWriterTest, AnyCutsReadBackInEveryFormat) {
   }
 }
 
+TEST_F(ResultWriterTest, ChunksThatThePainterDeflatesJoinThoseThatItPaints) {
+  spec_.compression = Compression::gzip;
+  Index deflated = 0;
+  for (unsigned trial = 0; trial < 12; ++trial) {
+    SCOPED_TRACE("trial " + std::to_string(trial));
+    spec_.layout = static_cast<FileLayout>(trial % 2);
+    MadeUpJob job(trial % 3 == 0 ? Shape{40, 5, 9} : Shape{9, 401, 211}, 10, trial, ranks_);
+    job.layout.label_type = DataType::uint16;
+    job.layout.scratch_bytes = std::size_t{1} << (12 + trial);
+    write(job);
+    expect_result(job);
+    deflated += job.deflated_chunks;
+  }
+  EXPECT_GT(largest_over(ranks_, deflated), 128);  // More than one round's.
+}
+
 TEST_F(ResultWriterTest, PartsAreReplacedWithTheirResultAndMoveWithIt) {
   const MadeUpJob job({8, 5, 6}, 10, 1, ranks_);
   spec_.file = folder_ / "here/out.h5";
