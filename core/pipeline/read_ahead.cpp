@@ -16,6 +16,10 @@ ReadAhead read_ahead(Job job, Ranks& ranks, const std::function<bool()>& stop) {
     return {};
   }
   job.observer = {};
+  // CUDA starts on a thread of its own, and a team would wait for the reader that it pushes aside.
+  // That costs more than one reader gives, unless there are few.
+  constexpr int many_threads = 8;
+  if (job.resources.threads >= many_threads) --job.resources.threads;
   const Plan plan = plan_job(job, ranks);
   if (plan.resumed_slabs > 0) return {};
 
