@@ -5,6 +5,8 @@ import math
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -51,24 +53,36 @@ def fastest_cc3d(
     return tried[min(tried)]
 
 
+def at_once(labellers: Sequence[Labeller], connectivity: int) -> float:
+    """The seconds for each volume when separate programs share the machine."""
+    with ThreadPoolExecutor(len(labellers)) as pool:
+        return max(pool.map(lambda each: each.run(connectivity), labellers)) / len(labellers)
+
+
 def labelling(bench: Bench) -> None:
-    build, table = bench.options.build, bench.table
-    with Labeller(build, 1, bench.scratch) as one, Labeller(build, 2, bench.scratch) as two:
+    table, start = bench.table, partial(Labeller, bench.options.build, scratch=bench.scratch)
+    with start(1) as one, start(1) as other, start(2) as two:
         for name, file in workloads(bench.options.workloads).items():
             volume, real = read(file), name in REAL
-            one.load(volume)
-            two.load(volume)
+            for labeller in (one, other, two):
+                labeller.load(volume)
             for c in CONNECTIVITIES:
                 peer = fastest_cc3d(one, volume, c)
                 against_peer = bench.medians(partial(one.run, c), peer)
                 # Rounds of their own: a virtual machine gives back the pages that stay free while
                 # the peer runs, and only some of these would then pay for getting them again.
-                timers = partial(one.run, c), partial(two.run, c), partial(one.run, c, "table")
-                alone, paired, with_table = bench.medians(*timers, factor=3)
+                alone, paired, apart, with_table = bench.medians(
+                    partial(one.run, c),
+                    partial(two.run, c),
+                    partial(at_once, (one, other), c),
+                    partial(one.run, c, "table"),
+                    factor=3,
+                )
                 require(np.array_equal(one.labels(), two.labels()), "1 and 2 threads")
                 case = f"{name} {c}"
                 table.speed_up("labelling, 1 thread: cc3d", case, against_peer, 5 if real else 3)
                 table.speed_up("labelling, 2 threads: 1 thread", case, [paired, alone], 1.8)
+                table.speed_up("2 programs at once: 1 program", case, [apart, alone], None)
                 table.cost(
                     "with the table: without", case, [with_table, alone], 1.3 if real else None
                 )

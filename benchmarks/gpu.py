@@ -93,9 +93,8 @@ def whole_process(bench: Bench) -> None:
         ]
         times = bench.medians(*(job.run for job in jobs))
         with h5py.File(jobs[0].result) as gpu, h5py.File(jobs[1].result) as cpu:
-            require(
-                np.array_equal(gpu["components/centroid_x"], cpu["components/centroid_x"]), name
-            )
+            for path, step in (("components/centroid_x", 1), ("labels", 31)):
+                require(np.array_equal(gpu[path][::step], cpu[path][::step]), f"{path} of {name}")
         bench.table.speed_up(f"whole process: {CORES} CPU cores", f"{name} {c}", times, 1)
 
 

@@ -2,11 +2,10 @@
 // spans nor paints. The host makes the Huffman codes, and puts the frame round each chunk's tokens.
 
 #include <algorithm>
-#include <array>
 #include <deque>
 #include <memory>
 
-#include "core/deflate/zlib_frame.hpp"
+#include "core/deflate/chunk_frame.hpp"
 #include "core/kernels/deflate/token_kernels.hpp"
 #include "core/kernels/launch.hpp"
 #include "core/kernels/paint.hpp"
@@ -15,44 +14,8 @@
 namespace voxspan {
 namespace {
 
-using deflate::BitWriter;
+using deflate::ChunkFrame;
 using deflate::RunCode;
-
-/// What the host writes before and after the tokens of the chunks that share a code.
-class ChunkFrame {
- public:
-  ChunkFrame() = default;
-  explicit ChunkFrame(const RunCode& code) : end_of_block_(code.end_of_block) {
-    BitWriter writer(opening_.data());
-    deflate::begin_stream(writer);
-    for (const deflate::Bits bits : code.header) writer.put(bits);
-    opening_bits_ = static_cast<Index>(writer.bits_since(BitWriter(opening_.data())));
-  }
-
-  [[nodiscard]] Index opening_bits() const { return opening_bits_; }
-
-  [[nodiscard]] Index room_for(Index token_bits) const {
-    return divide_up(opening_bits_ + token_bits + deflate::longest_code, 8) +
-           Index{deflate::frame_bytes};
-  }
-
-  /// `stream` holds the tokens in their place, and zeros round them.
-  ByteSpan complete(std::byte* stream, Index token_bits, std::uint32_t adler32) const {
-    std::transform(stream, stream + divide_up(opening_bits_, 8), opening_.begin(), stream,
-                   std::bit_or<>());
-    const auto end = static_cast<std::uint64_t>(opening_bits_ + token_bits);
-    BitWriter writer(stream + end / 8);
-    writer.put({std::to_integer<std::uint64_t>(stream[end / 8]), end % 8});
-    writer.put(end_of_block_);
-    deflate::end_stream(adler32, writer);
-    return {stream, writer.bits_since(BitWriter(stream)) / 8};
-  }
-
- private:
-  std::array<std::byte, deflate::longest_header + deflate::frame_bytes> opening_{};
-  Index opening_bits_ = 0;
-  deflate::Bits end_of_block_;
-};
 
 RunCode code_for(const std::uint64_t* counts, std::size_t label_bytes) {
   deflate::SymbolCounts symbols{};
@@ -73,6 +36,14 @@ Index chunks_per_code(const Slab& slab, Index chunks) {
   return divide_up(chunks, std::max<Index>(slab.piece.size() / spans_per_code, 1));
 }
 
+/// Each cut costs some three bytes, and a kernel takes as long as one thread does.
+Index words_per_segment(const Slab& slab) {
+  constexpr Index spans_per_segment = 128;
+  constexpr Index most_words = 128;
+  return std::clamp(spans_per_segment * slab.grid.words() / (slab.piece.size() + 1),
+                    CountTokens::sampled_one_in, most_words);
+}
+
 /// Chunks are written in batches. The kernels make the next while the caller stores the last.
 class SpanDeflater {
  public:
@@ -81,10 +52,10 @@ class SpanDeflater {
       : chunks_(std::ssize(cuts.rows) - 1),
         listed_(DeviceArray<std::uint64_t>::copy_of(labels.listed)),
         chunk_rows_(DeviceArray<Index>::copy_of(cuts.rows)) {
-    const Index chunk_words = cuts.voxels / slab.grid.width * slab.grid.row_words;
-    const Segments segments{slab.spans(), listed_.data(),
-                            labels.first, chunk_rows_.data(),
-                            cuts.voxels,  divide_up(chunk_words, Segments::most_words)};
+    const Index words = words_per_segment(slab);
+    const Index per_chunk = divide_up(cuts.voxels / slab.grid.width * slab.grid.row_words, words);
+    const Segments segments{slab.spans(), listed_.data(), labels.first, chunk_rows_.data(),
+                            cuts.voxels,  words,          per_chunk};
     tokens_ = {segments, static_cast<int>(label_bytes), chunks_per_code(slab, chunks_)};
     make_codes();
     size_segments();

@@ -16,9 +16,6 @@ struct Segment {
 
 /// Cuts some chunks of a slab into the same number of segments each, and finds their runs.
 struct Segments {
-  /// Each cut costs some three bytes. Longer segments leave a GPU too few threads.
-  static constexpr Index most_words = 128;
-
   Spans spans;
   /// As in PieceLabels.
   const std::uint64_t* listed;
@@ -26,6 +23,7 @@ struct Segments {
   /// For each chunk, its first row in the slab. Then the end of the last.
   const Index* chunk_rows;
   Index chunk_voxels;
+  Index most_words;
   Index per_chunk;
 
   [[nodiscard]] VOXSPAN_INLINE Segment at(Index number) const {
@@ -46,7 +44,7 @@ struct Segments {
   /// The `part`th of some equal `parts` of a segment.
   [[nodiscard]] VOXSPAN_INLINE Segment part_of(const Segment& whole, Index parts,
                                                Index part) const {
-    const Index count = whole.words.end - whole.words.begin;
+    const Index count = whole.words.size();
     const Range words{whole.words.begin + count * part / parts,
                       whole.words.begin + count * (part + 1) / parts};
     const Index begin = voxels_before(words.begin);
@@ -63,7 +61,7 @@ struct Segments {
     const auto extend = [&](std::uint64_t next_label, Index end) {
       if (end == run.end) return;
       if (next_label != label) {
-        if (run.end > run.begin) visit(label, run);
+        if (!run.empty()) visit(label, run);
         label = next_label;
         run.begin = run.end;
       }
@@ -84,7 +82,7 @@ struct Segments {
       });
     }
     extend(0, segment.voxels);
-    if (run.end > run.begin) visit(label, run);
+    if (!run.empty()) visit(label, run);
   }
 
  private:

@@ -28,7 +28,7 @@ struct Tokens {
   template <class Put>
   VOXSPAN_INLINE void spell(std::uint64_t label, Range voxels, const Put& put) const {
     const auto width = static_cast<std::size_t>(label_bytes);
-    auto left = static_cast<std::size_t>(voxels.end - voxels.begin) * width;
+    auto left = static_cast<std::size_t>(voxels.size()) * width;
     do {
       for (std::size_t i = 0; i < width; ++i) put(static_cast<Index>(label >> 8 * i & 0xFFU));
       left -= width;
@@ -78,7 +78,7 @@ struct SizeSegments {
     deflate::AdlerSums sums;
     tokens.segments.for_each_run(segment, [&](std::uint64_t label, Range voxels) {
       tokens.spell(label, voxels, [&](Index token) { bits += code[token].length; });
-      sums.add_run(label, width, static_cast<std::uint64_t>(voxels.end - voxels.begin),
+      sums.add_run(label, width, static_cast<std::uint64_t>(voxels.size()),
                    to_end - static_cast<std::uint64_t>(voxels.end));
     });
     segment_bits[number] = bits;
