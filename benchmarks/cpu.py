@@ -71,10 +71,10 @@ def labelling(bench: Bench) -> None:
                 against_peer = bench.medians(partial(one.run, c), peer)
                 # Rounds of their own: a virtual machine gives back the pages that stay free while
                 # the peer runs, and only some of these would then pay for getting them again.
-                alone, paired, apart, with_table = bench.medians(
+                alone, apart, paired, with_table = bench.medians(
                     partial(one.run, c),
-                    partial(two.run, c),
                     partial(at_once, (one, other), c),
+                    partial(two.run, c),
                     partial(one.run, c, "table"),
                     factor=3,
                 )

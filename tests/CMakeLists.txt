@@ -46,9 +46,7 @@ voxspan_library(voxspan_test_runtime_main SOURCES main/runtime_main.cpp
 
 add_subdirectory(core/deflate)
 add_subdirectory(core/distributed)
-add_subdirectory(core/kernels/deflate)
-add_subdirectory(core/kernels/primitives)
-add_subdirectory(core/kernels/simd)
+add_subdirectory(core/kernels)
 add_subdirectory(core/pipeline)
 add_subdirectory(fuzz)
 add_subdirectory(io/config)

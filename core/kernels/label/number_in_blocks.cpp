@@ -24,6 +24,27 @@ Id count_spans(const Spans spans, Range words, Id* first) {
   return started;
 }
 
+/// Of at least one row each. Spans are seldom spread evenly: a scan often begins and ends in air.
+std::vector<Block> blocks_of_equal_work(const Grid& grid, const Id* first, Index count) {
+  // Joining or measuring a span takes about as long as passing over this many words.
+  constexpr Index words_per_span = 4;
+  const auto work_before = [&](Index row) {
+    return row * grid.row_words + words_per_span * first[row * grid.row_words];
+  };
+  std::vector<Block> blocks;
+  for (Index begin = 0, later = count - 1; later >= 0; --later) {
+    const Index goal = even_share(work_before(grid.rows()), count, count - 1 - later).end;
+    Range ends{begin + 1, grid.rows() - later};
+    while (!ends.empty()) {
+      const Index middle = std::midpoint(ends.begin, ends.end);
+      ends = work_before(middle) < goal ? Range{middle + 1, ends.end} : Range{ends.begin, middle};
+    }
+    blocks.push_back({{begin * grid.row_words, ends.begin * grid.row_words}, {}});
+    begin = ends.begin;
+  }
+  return blocks;
+}
+
 /// What numbering a block needs to know before any block overwrites its parents.
 class Roots {
  public:
@@ -98,27 +119,27 @@ Id resolve(Id* entries, Range spans, Id next_piece) {
 Index number_spans(Slab& slab) {
   const Grid& grid = slab.grid;
   const Index blocks = block_count(grid.rows(), divide_up(fewest_words, grid.row_words));
-  slab.blocks.clear();
-  for (Index block = 0; block < blocks; ++block) {
+  const auto words_of = [&](Index block) {
     const Range rows = even_share(grid.rows(), blocks, block);
-    slab.blocks.push_back({{rows.begin * grid.row_words, rows.end * grid.row_words}, {}});
-  }
+    return Range{rows.begin * grid.row_words, rows.end * grid.row_words};
+  };
   Id* const first = slab.first.data();
-  std::vector<Id> before(slab.blocks.size() + 1);
+  std::vector<Id> before(static_cast<std::size_t>(blocks) + 1);
   for_each_block("voxspan::label::count_spans", blocks, [&](Index block) {
     const auto b = static_cast<std::size_t>(block);
     with_bit_instructions(
-        [&] { before[b + 1] = count_spans(slab.spans(), slab.blocks[b].words, first); });
+        [&] { before[b + 1] = count_spans(slab.spans(), words_of(block), first); });
   });
   std::partial_sum(before.begin(), before.end(), before.begin());
   for_each_block("voxspan::label::number_spans", blocks, [&](Index block) {
     const auto b = static_cast<std::size_t>(block);
     if (before[b] == 0) return;
-    with_bit_instructions([first, words = slab.blocks[b].words, earlier = before[b]] {
+    with_bit_instructions([first, words = words_of(block), earlier = before[b]] {
       for (Index word = words.begin; word < words.end; ++word) first[word] += earlier;
     });
   });
   first[grid.words()] = before.back();
+  slab.blocks = blocks_of_equal_work(grid, first, blocks);
   return before.back();
 }
 
