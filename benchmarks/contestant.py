@@ -3,10 +3,12 @@
 import json
 import os
 import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 from harness import timed
 
@@ -61,6 +63,9 @@ class WholeJob:
     """`voxspan run`, from the start of the process to its end."""
 
     def __init__(self, build: Path, volume: Path, result: Path, **sections: Any) -> None:
+        with h5py.File(volume) as file:
+            if file["volume"].compression != "gzip":
+                sys.exit(f"{volume} is not under gzip, so a job on it would time less work")
         self.result, self.config = result, result.with_suffix(".yaml")
         self.command = [str(build / "bin/voxspan"), "run", str(self.config), "--quiet"]
         sections["input"] = {"file": str(volume.resolve()), "dataset": "volume"}
