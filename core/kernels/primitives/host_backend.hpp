@@ -63,13 +63,13 @@ class HostBackend {
   /// Returns whether every index was in range.
   template <class Values, class Indices, class Output>
   bool gather(const Values& values, const Indices& indices, const Output& output) const {
-    const auto copy = [&, length = values.extent(0)](Index i) {
-      const auto index = indices(i);
-      if (!index_in_range(index, length)) return false;
-      output(i) = values(index);
-      return true;
-    };
-    return reduce(length_of(indices), copy, std::logical_and<>{}, true);
+    const Index n = length_of(indices);
+    const Index threads = threads_for(n);
+    const auto in_range = filled(threads, true);
+    for_each_thread(threads, [&](Index t) {
+      in_range.get()[t] = gather_block(even_share(n, threads, t), values, indices, output);
+    });
+    return std::all_of(in_range.get(), in_range.get() + threads, std::identity());
   }
 
  private:
@@ -100,6 +100,23 @@ class HostBackend {
   static T fold(Range block, const Load& load, const Op& op, T total) {
     for (Index i = block.begin; i < block.end; ++i) total = op(total, load(i));
     return total;
+  }
+
+  /// The views go by value, so that their addresses stay in registers.
+  template <class Values, class Indices, class Output>
+  static bool gather_block(Range block, const Values values, const Indices indices,
+                           const Output output) {
+    const std::size_t length = values.extent(0);
+    bool in_range = true;
+    for (Index i = block.begin; i < block.end; ++i) {
+      const auto index = indices(i);
+      if (index_in_range(index, length)) [[likely]] {
+        output(i) = values(index);
+      } else {
+        in_range = false;
+      }
+    }
+    return in_range;
   }
 
   /// `finish(block, prefix)` does a block's real work and returns the prefix after it.
