@@ -1,15 +1,17 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <string>
+#include <thread>
 
 #include "core/kernels/primitives/functors.hpp"
 
 namespace voxspan::detail {
 
-/// The primitives on CPU threads: each runs a plain serial loop over one contiguous block.
+/// The primitives on CPU threads: each runs a plain serial loop over contiguous blocks.
 template <class Space>
 class HostBackend {
  public:
@@ -76,7 +78,7 @@ class HostBackend {
   /// A shorter block takes less time than waking the thread for it.
   static constexpr Index shortest_block = 2048;
   /// A block that is still in the second cache for the second pass.
-  static constexpr Index cached_block = Index{1} << 17U;
+  static constexpr Index cached_block = Index{1} << 16U;
   /// Long enough to hide the mispredicted end of each batch, and short enough for the L1 cache.
   static constexpr Index select_batch = 256;
 
@@ -119,42 +121,31 @@ class HostBackend {
     return in_range;
   }
 
-  /// `finish(block, prefix)` does a block's real work and returns the prefix after it.
+  /// `finish(block, prefix)` does a block's real work and returns the prefix after it. Threads take
+  /// blocks in order, and wait only for the total of the block before, never for its real work.
   template <class T, class Op, class TotalOf, class Finish>
   T two_passes(Index n, const Op& op, const T& identity, const TotalOf& total_of,
                const Finish& finish) const {
-    const Index rounds = std::max<Index>(n / (cached_block * space_.concurrency()), 1);
+    const Index threads = threads_for(n);
+    const Index blocks = threads == 1 ? 1 : std::max(threads, n / cached_block);
+    std::atomic<Index> next_block{0};
+    std::atomic<Index> blocks_in_prefix{0};
     T prefix = identity;
-    for (Index round = 0; round < rounds; ++round) {
-      prefix = one_round(even_share(n, rounds, round), op, prefix, total_of, finish);
-    }
-    return prefix;
-  }
-
-  /// Cutting one block more than there are threads keeps all busy in both passes: the first block's
-  /// prefix is known, and nothing needs the last block's total. The thread that finishes a block is
-  /// the one that added it up.
-  template <class T, class Op, class TotalOf, class Finish>
-  T one_round(Range items, const Op& op, const T& prefix, const TotalOf& total_of,
-              const Finish& finish) const {
-    const Index threads = threads_for(items.size());
-    const auto block = [&, blocks = threads == 1 ? 1 : threads + 1](Index number) {
-      const Range share = even_share(items.size(), blocks, number);
-      return Range{items.begin + share.begin, items.begin + share.end};
-    };
-    const auto storage = filled(threads, prefix);
-    T* const totals = storage.get();
-    for_each_thread(threads, [&](Index t) {
-      totals[t] = t == 0 ? finish(block(0), prefix) : total_of(block(t));
+    T result = identity;
+    for_each_thread(threads, [&](Index /*thread*/) {
+      for (Index number = next_block++; number < blocks; number = next_block++) {
+        const Range block = even_share(n, blocks, number);
+        const bool is_last = number + 1 == blocks;
+        const T total = is_last ? identity : total_of(block);
+        while (blocks_in_prefix != number) std::this_thread::yield();
+        const T before = prefix;
+        prefix = op(before, total);
+        ++blocks_in_prefix;
+        const T after = finish(block, before);
+        if (is_last) result = after;
+      }
     });
-    if (threads > 1) {
-      for (Index t = 1; t < threads; ++t) totals[t] = op(totals[t - 1], totals[t]);
-      for_each_thread(threads, [&](Index t) {
-        const Index before = (t + threads - 1) % threads;
-        totals[before] = finish(block(before + 1), totals[before]);
-      });
-    }
-    return totals[threads - 1];
+    return result;
   }
 
   const Space& space_;

@@ -19,8 +19,9 @@ using Space = Kokkos::DefaultExecutionSpace;
 template <class T>
 using View = Kokkos::View<T*, Space>;
 
-/// Around a warp, a GPU tile, and the lengths at which a second and third thread join in.
-constexpr Index lengths[] = {0, 1, 2, 31, 33, 127, 129, 3072, 4095, 4096, 6145, 100'003};
+/// Around a warp, a GPU tile, and the lengths at which a second and third thread join in. The last
+/// gives each of two threads several blocks.
+constexpr Index lengths[] = {0, 1, 2, 31, 33, 127, 129, 3072, 4095, 4096, 6145, 330'003};
 
 template <class T>
 View<T> to_view(const std::vector<T>& values) {
