@@ -47,6 +47,20 @@ constexpr Range even_share(Index total, Index parts, Index part) {
   return {begin, begin + size + (part < longer ? 1 : 0)};
 }
 
+/// The first of `range` for which `holds`, as it must for all later ones. Its end if there is none.
+template <class Predicate>
+constexpr Index first_where(Range range, const Predicate& holds) {
+  while (!range.empty()) {
+    const Index middle = range.begin + range.size() / 2;
+    if (holds(middle)) {
+      range.end = middle;
+    } else {
+      range.begin = middle + 1;
+    }
+  }
+  return range.begin;
+}
+
 /// Coordinates are 32-bit in the kernels, with room to unwrap periodic axes.
 inline constexpr Index max_axis_length = Index{1} << 24;
 /// A slab holds at least one plane, and numbers its spans in 32 bits.

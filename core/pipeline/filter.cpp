@@ -36,16 +36,8 @@ SizeCut cut_for_largest(Ranks& ranks, std::vector<Index> sizes, Index wanted) {
     ranks.sum(count);
     return count[0];
   };
-  Range search{0, largest_over(ranks, sizes.empty() ? 0 : sizes.back())};
-  while (!search.empty()) {
-    const Index middle = search.begin + search.size() / 2;
-    if (all_above(middle) <= wanted) {
-      search.end = middle;
-    } else {
-      search.begin = middle + 1;
-    }
-  }
-  const Index size = search.begin;
+  const Index size = first_where({0, largest_over(ranks, sizes.empty() ? 0 : sizes.back())},
+                                 [&](Index tried) { return all_above(tried) <= wanted; });
   const Index places = wanted - all_above(size);
   const auto tied = rank_ranges(ranks, own_above(size - 1) - own_above(size));
   return {size, places - tied[static_cast<std::size_t>(ranks.rank())].begin};

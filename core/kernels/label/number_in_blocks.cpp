@@ -32,15 +32,13 @@ std::vector<Block> blocks_of_equal_work(const Grid& grid, const Id* first, Index
     return row * grid.row_words + words_per_span * first[row * grid.row_words];
   };
   std::vector<Block> blocks;
-  for (Index begin = 0, later = count - 1; later >= 0; --later) {
-    const Index goal = even_share(work_before(grid.rows()), count, count - 1 - later).end;
-    Range ends{begin + 1, grid.rows() - later};
-    while (!ends.empty()) {
-      const Index middle = std::midpoint(ends.begin, ends.end);
-      ends = work_before(middle) < goal ? Range{middle + 1, ends.end} : Range{ends.begin, middle};
-    }
-    blocks.push_back({{begin * grid.row_words, ends.begin * grid.row_words}, {}});
-    begin = ends.begin;
+  for (Index begin = 0, block = 0; block < count; ++block) {
+    const Index goal = even_share(work_before(grid.rows()), count, block).end;
+    const Index later_blocks = count - 1 - block;
+    const Index end = first_where({begin + 1, grid.rows() - later_blocks},
+                                  [&](Index row) { return work_before(row) >= goal; });
+    blocks.push_back({{begin * grid.row_words, end * grid.row_words}, {}});
+    begin = end;
   }
   return blocks;
 }

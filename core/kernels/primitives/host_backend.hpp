@@ -53,25 +53,15 @@ class HostBackend {
 
   template <class T, class Load, class Op>
   T reduce(Index n, const Load& load, const Op& op, const T& identity) const {
-    const Index threads = threads_for(n);
-    const auto totals = filled(threads, identity);
-    for_each_thread(threads, [&](Index t) {
-      totals.get()[t] = fold(even_share(n, threads, t), load, op, identity);
-    });
-    return fold(
-        {0, threads}, [&](Index t) { return totals.get()[t]; }, op, identity);
+    return reduce_blocks(n, op, identity,
+                         [&](Range block) { return fold(block, load, op, identity); });
   }
 
   /// Returns whether every index was in range.
   template <class Values, class Indices, class Output>
   bool gather(const Values& values, const Indices& indices, const Output& output) const {
-    const Index n = length_of(indices);
-    const Index threads = threads_for(n);
-    const auto in_range = filled(threads, true);
-    for_each_thread(threads, [&](Index t) {
-      in_range.get()[t] = gather_block(even_share(n, threads, t), values, indices, output);
-    });
-    return std::all_of(in_range.get(), in_range.get() + threads, std::identity());
+    return reduce_blocks(length_of(indices), std::logical_and<>{}, true,
+                         [&](Range block) { return gather_block(block, values, indices, output); });
   }
 
  private:
@@ -102,6 +92,17 @@ class HostBackend {
   static T fold(Range block, const Load& load, const Op& op, T total) {
     for (Index i = block.begin; i < block.end; ++i) total = op(total, load(i));
     return total;
+  }
+
+  /// Gives each thread one block, and combines what `total_of` returns for them.
+  template <class T, class Op, class TotalOf>
+  T reduce_blocks(Index n, const Op& op, const T& identity, const TotalOf& total_of) const {
+    const Index threads = threads_for(n);
+    const auto totals = filled(threads, identity);
+    for_each_thread(threads,
+                    [&](Index t) { totals.get()[t] = total_of(even_share(n, threads, t)); });
+    return fold(
+        {0, threads}, [&](Index t) { return totals.get()[t]; }, op, identity);
   }
 
   /// The views go by value, so that their addresses stay in registers.

@@ -21,7 +21,7 @@ using View = Kokkos::View<T*, Space>;
 
 /// Around a warp, a GPU tile, and the lengths at which a second and third thread join in. The last
 /// gives each of two threads several blocks.
-constexpr Index lengths[] = {0, 1, 2, 31, 33, 127, 129, 3072, 4095, 4096, 6145, 330'003};
+constexpr Index lengths[] = {0, 1, 2, 31, 33, 127, 129, 3072, 4095, 4096, 6145, 100'003, 330'003};
 
 template <class T>
 View<T> to_view(const std::vector<T>& values) {
