@@ -118,16 +118,7 @@ Index MemoryModel::deepest_slab(Index limit) const {
                      describe_bytes(smallest_budget()) +
                      " for each rank, and more if there are very many objects");
   }
-  Index depth = 1;
-  while (depth < limit) {
-    const Index middle = (depth + limit + 1) / 2;
-    if (fits(middle)) {
-      depth = middle;
-    } else {
-      limit = middle - 1;
-    }
-  }
-  return depth;
+  return first_where({1, limit}, [&](Index depth) { return !fits(depth + 1); });
 }
 
 void MemoryModel::share_out(Index depth, Plan& plan) const {
