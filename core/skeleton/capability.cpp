@@ -1,5 +1,5 @@
-// The kernels thin the objects where their voxels lie. What is left is few enough to go, as points,
-// to the rank that owns each object, which prunes it and makes it a graph.
+// The objects are thinned as bit arrays. What is left becomes a cloud of points, which is pruned
+// and then traced into a graph.
 
 #include "core/volume/capability.hpp"
 
@@ -33,11 +33,7 @@ std::unique_ptr<VolumeStore> paint_numbers(RankContext& context, Components& obj
 
 void write_voxels(Work& work, const Cloud& cloud) {
   RankContext& context = work.context;
-  Buffer<Index> voxels;
-  for (Id point = 0; point < cloud.size(); ++point) {
-    if (!cloud[point].is_gone) voxels.push_back(cloud.index_of(point));
-  }
-  voxels = to_their_planes(context, voxels);
+  const Buffer<Index> voxels = cloud.voxels_left();
   write_map(context, work.sink, {"skeleton", DataType::uint8}, [&](std::size_t slab, void* values) {
     const Range planes = context.slabs[slab];
     paint_voxels(context.grid_of(planes), voxels_within(voxels, context.frame.shape, planes),
@@ -110,10 +106,10 @@ class SkeletonCapability final : public Capability {
     const std::size_t lent = context.plan.slab_bytes / 3;
     context.store_room.with_kernels += lent;
     std::unique_ptr<VolumeStore> numbers;
-    Cloud cloud = thin(context, objects, kept, numbers);
+    const Cloud cloud = thin(context, objects, kept, numbers);
     const double prune = rule_of(context.job).prune;
     prune_twigs(cloud, prune);
-    figures_ = tabulate(work, kept, measure_network(context, *numbers, cloud, prune), table);
+    figures_ = tabulate(work, kept, measure_network(cloud, kept, *numbers, prune), table);
     numbers.reset();
     context.store_room.with_kernels -= lent;
     if (context.job.products.wants_map("skeleton")) write_voxels(work, cloud);
@@ -135,19 +131,19 @@ class SkeletonCapability final : public Capability {
       return foreground_->volumes().sample(context.slabs[slab]);
     };
     Buffer<Index> anchors;
-    Buffer<Point> left;
+    DeviceArray<Point> left;
     {
       Thinner thinner(context, *squares_,
                       frame.masked ? flow::border_reader(context, sample) : nullptr);
       numbers = paint_numbers(context, objects, kept);
       thinner.load(*numbers);
-      anchors = find_anchors(frame, to_their_objects(context, kept, thinner.points(true)));
-      thinner.thin(to_their_planes(context, anchors));
-      left = thinner.points(false);
+      anchors = find_anchors(context, kept, thinner.border_points());
+      thinner.thin(anchors);
+      left = thinner.points();
     }
     squares_.reset();
-    Cloud cloud(frame, to_their_objects(context, kept, std::move(left)));
-    for (const Index anchor : anchors) cloud[cloud.find(anchor)].is_anchor = true;
+    Cloud cloud(context, std::move(left));
+    cloud.mark(anchors, cloud.is_anchor.data());
     return cloud;
   }
 

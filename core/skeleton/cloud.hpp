@@ -1,103 +1,128 @@
 #pragma once
 
-#include "core/exec/blocks.hpp"
-#include "core/label/slab.hpp"
-#include "core/model/frame.hpp"
-#include "core/skeleton/point.hpp"
-#include "core/volume/metric.hpp"
+// What the thinning leaves, as points that know their neighbours. Each stays with the rank that
+// holds its plane. A rank's own come first, in raster order. Then come the ghosts: copies of those
+// in the plane below its own, and then of those above.
+
+#include "core/skeleton/lines.hpp"
+#include "core/skeleton/lists.hpp"
+#include "core/volume/context.hpp"
 
 namespace voxspan::skeleton {
 
-/// Points in raster order that know their neighbours, on the host.
-class Cloud {
- public:
+/// The cloud as kernels see it.
+struct Web {
   /// What a walk needs of a point. It lies apart, so that more of them stay in the cache.
   struct Knot {
-    /// Its neighbours that are left, and those at the start.
-    Around around;
+    /// Its neighbours at the start. A ghost has only those that are no ghosts.
     Around linked;
-    /// Where those are listed.
+    /// Where they are listed.
     Id first;
-    /// Whether it ties its object to the border.
-    bool is_anchor;
-    bool is_gone;
-
-    [[nodiscard]] int degree() const { return count_bits(around); }
   };
 
-  /// Neighbours that are not among the points do not count.
-  Cloud(const Frame& frame, Buffer<Point> points);
-
-  [[nodiscard]] Id size() const { return static_cast<Id>(points_.size()); }
-  [[nodiscard]] Knot& operator[](Id point) { return knots_[point]; }
-  [[nodiscard]] const Knot& operator[](Id point) const { return knots_[point]; }
-  [[nodiscard]] const Point& voxel(Id point) const { return points_[point]; }
+  Domain domain;
+  Ruler ruler;
+  Range planes;
+  /// Whether the first of those follows the last.
+  bool closes_ring;
+  Index own;
+  Index ghosts_below;
+  const Point* points;
+  /// For the rows of those planes, then of the ghosts' two, then the end.
+  const Index* row_starts;
+  const Knot* knots;
+  const Id* neighbours;
 
   /// There must have been one in that direction at the start.
-  [[nodiscard]] Id neighbour(Id point, int direction) const {
-    const Knot& knot = knots_[point];
-    return neighbours_[knot.first + count_bits(knot.linked & (towards(direction) - 1))];
+  [[nodiscard]] VOXSPAN_INLINE Id neighbour(Index point, int direction) const {
+    const Knot knot = knots[point];
+    return neighbours[knot.first + count_bits(knot.linked & (towards(direction) - 1))];
   }
 
   /// Calls visit(neighbour, direction) for each of `ways`.
   template <class Visit>
-  void for_each_neighbour(Id point, Around ways, const Visit& visit) const {
+  VOXSPAN_INLINE void for_each_neighbour(Index point, Around ways, const Visit& visit) const {
     for (; ways != 0; ways = without_lowest_bit(ways)) {
       visit(neighbour(point, lowest_bit(ways)), lowest_bit(ways));
     }
   }
 
-  void remove(Id point);
-
-  [[nodiscard]] Index index_of(Id point) const {
-    return raster_index(frame_.shape, points_[point].at);
+  [[nodiscard]] VOXSPAN_INLINE Index index_of(Index point) const {
+    return raster_index(domain.shape, points[point].at);
   }
-  /// The point with this raster index, or else the next.
-  [[nodiscard]] Id find(Index index, Id hint = 0) const;
 
-  /// In the voxel size's unit.
-  [[nodiscard]] double radius(Id point) const { return metric_.length(points_[point].square); }
+  /// The point at `x` of a row, which must have one.
+  [[nodiscard]] VOXSPAN_INLINE Id find(Index row, int x) const {
+    return static_cast<Id>(first_where({row_starts[row], row_starts[row + 1] - 1},
+                                       [&](Index point) { return points[point].at[2] >= x; }));
+  }
 
-  /// The same for a junction, whose voxel may lie one off the ridge.
-  [[nodiscard]] double junction_radius(Id point) const;
-
-  [[nodiscard]] const Frame& frame() const { return frame_; }
-  [[nodiscard]] const Metric& metric() const { return metric_; }
-
- private:
-  void link(Range points);
-
-  const Frame& frame_;
-  Metric metric_;
-  Buffer<Point> points_;
-  Buffer<Knot> knots_;
-  Buffer<Id> neighbours_;
+  /// The same for a voxel of this rank's planes.
+  [[nodiscard]] VOXSPAN_INLINE Id find(const Voxel& at) const {
+    return find((at[0] - planes.begin) * domain.shape.y + at[1], at[2]);
+  }
 };
 
-/// Shares out `count` items among the host's threads, and returns what find(some, found) adds to
-/// `found`, in the order of the items.
-template <class T, class Find>
-Buffer<T> collect(std::size_t count, const Find& find) {
-  const Index blocks = block_count(static_cast<Index>(count), 1024);
-  std::vector<Buffer<T>> parts(static_cast<std::size_t>(blocks));
-  for_each_block("voxspan::skeleton::collect", blocks, [&](Index block) {
-    with_bit_instructions(
-        [&] { find(even_share(static_cast<Index>(count), blocks, block), parts[block]); });
-  });
-  for (const Buffer<T>& part : std::span(parts).subspan(1)) {
-    parts[0].insert(parts[0].end(), part.begin(), part.end());
-  }
-  return std::move(parts[0]);
-}
+class Cloud {
+ public:
+  /// Collective. `own` are this rank's points, in raster order.
+  Cloud(RankContext& context, DeviceArray<Point> own);
 
-/// The points for which `holds`, ascending.
-template <class Predicate>
-Buffer<Id> points_where(const Cloud& cloud, const Predicate& holds) {
-  return collect<Id>(cloud.size(), [&](Range some, Buffer<Id>& found) {
-    for (auto point = static_cast<Id>(some.begin); point < some.end; ++point) {
-      if (holds(point)) found.push_back(point);
-    }
-  });
-}
+  [[nodiscard]] const Web& web() const { return web_; }
+  [[nodiscard]] RankContext& context() const { return context_; }
+  [[nodiscard]] Index own() const { return web_.own; }
+  [[nodiscard]] Index with_ghosts() const { return points_.size(); }
+
+  /// The rank below (0) or above (1), if it is another.
+  [[nodiscard]] int neighbour(std::size_t side) const { return sides_[side].rank; }
+
+  /// With both neighbours. Gives the ghosts the values of their points.
+  template <class T>
+  void share(const DeviceArray<T>& values) const {
+    const auto swap_with = [&](const Side& side) {
+      return FaceSwap::of(side.rank, values.data() + side.face.begin, side.face.size(),
+                          values.data() + side.ghosts.begin, side.ghosts.size());
+    };
+    if (with_ghosts() > 0) swap_faces(context_.ranks, swap_with(sides_[0]), swap_with(sides_[1]));
+  }
+
+  /// A mark of 0 for each point and ghost.
+  [[nodiscard]] DeviceArray<std::uint8_t> no_marks() const {
+    return DeviceArray<std::uint8_t>::zeros(with_ghosts());
+  }
+
+  /// Sets the marks of the points at these raster indices, which lie in this rank's planes, to 1.
+  void mark(const Buffer<Index>& voxels, std::uint8_t* marks) const;
+
+  /// The raster indices of this rank's points that are not gone, ascending.
+  [[nodiscard]] Buffer<Index> voxels_left() const;
+
+  /// Collective. Whether a kernel has set this flag on any rank. It clears it.
+  [[nodiscard]] bool is_raised(const DeviceArray<std::uint8_t>& flag) const;
+
+  /// For each point: its neighbours that are left, whether it ties its object to the border, and
+  /// anything but 0 once it is gone.
+  DeviceArray<Around> around;
+  DeviceArray<std::uint8_t> is_anchor;
+  DeviceArray<std::uint8_t> is_gone;
+
+ private:
+  struct Side {
+    int rank = Ranks::nobody;
+    Range face;
+    Range ghosts;
+  };
+
+  void add_ghosts();
+  void link();
+
+  RankContext& context_;
+  std::array<Side, 2> sides_;
+  Web web_{};
+  DeviceArray<Point> points_;
+  DeviceArray<Index> row_starts_;
+  DeviceArray<Web::Knot> knots_;
+  DeviceArray<Id> neighbours_;
+};
 
 }  // namespace voxspan::skeleton

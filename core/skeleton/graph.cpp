@@ -1,169 +1,203 @@
-// Every point without exactly two links is a joint, as are those of shells and one of each ring.
-// Paths run from joint to joint. The joints of a shell become one node, and so do junctions with a
-// short path between them, the shortest first. A path within one node stays, as a loop.
+// The joints of a shell become one node, and so do junctions with a short path between them, the
+// shortest first. A path within one node stays, as a loop.
 
 #include "core/skeleton/graph.hpp"
 
 #include <algorithm>
 
+#include "core/exec/blocks.hpp"
+#include "core/skeleton/post.hpp"
+
 namespace voxspan::skeleton {
 namespace {
 
-Voxel plus(const Voxel& a, const Voxel& b, int sign = 1) {
-  return {a[0] + sign * b[0], a[1] + sign * b[1], a[2] + sign * b[2]};
-}
+Voxel plus(const Voxel& a, const Voxel& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
+
+/// The joints of one node form a tree, whose root is the first of them.
+class JointTrees {
+ public:
+  explicit JointTrees(std::size_t count) : members_(count) {
+    for (Id joint = 0; joint < count; ++joint) members_[joint] = {joint, {}};
+  }
+
+  Id root_of(Id joint) {
+    Voxel offset{};
+    Id root = joint;
+    for (; members_[root].parent != root; root = members_[root].parent) {
+      offset = plus(offset, members_[root].offset);
+    }
+    while (joint != root) {
+      Member& own = members_[joint];
+      const Voxel to_parent = std::exchange(own.offset, offset);
+      offset = offset_between(to_parent, offset);
+      joint = std::exchange(own.parent, root);
+    }
+    return root;
+  }
+
+  /// After `root_of`: from that root, without wrapping.
+  [[nodiscard]] const Voxel& offset_of(Id joint) const { return members_[joint].offset; }
+
+  /// Returns false if they already are one. `offset` is from the first to the second.
+  bool join(Id first, Id second, const Voxel& offset) {
+    const Id a = root_of(first);
+    const Id b = root_of(second);
+    if (a == b) return false;
+    const Voxel between = offset_between(offset_of(second), plus(offset_of(first), offset));
+    members_[std::max(a, b)] = {std::min(a, b), a < b ? between : offset_between(between, {})};
+    return true;
+  }
+
+ private:
+  struct Member {
+    Id parent;
+    Voxel offset;
+  };
+
+  Buffer<Member> members_;
+};
+
+class GraphMaker {
+ public:
+  GraphMaker(const Frame& frame, const Buffer<Joint>& joints, const Buffer<Path>& paths)
+      : shape_(frame.shape),
+        ruler_(Ruler::of(frame)),
+        joints_(joints),
+        paths_(paths),
+        indices_(joints.size()),
+        trees_(joints.size()),
+        ends_(paths.size()),
+        order_(in_given_order(paths.size())) {
+    for (std::size_t i = 0; i < joints.size(); ++i)
+      indices_[i] = raster_index(shape_, joints[i].at);
+    const Index blocks = block_count(std::ssize(paths), fewest_points);
+    for_each_block("voxspan::skeleton::find_joints", blocks, [&](Index block) {
+      const Range some = even_share(std::ssize(paths), blocks, block);
+      for (Index i = some.begin; i < some.end; ++i) {
+        ends_[i] = {joint_at(paths[i].ends[0]), joint_at(paths[i].ends[1])};
+      }
+    });
+    sort_by_key(order_, directions, [&](Id path) { return paths[path].way; });
+    sort_by_key(order_, std::ssize(joints), [&](Id path) { return ends_[path][0]; });
+  }
+
+  Graph make() {
+    graph_.roles.assign(paths_.size(), {.is_branch = true});
+    join_shells();
+    contract_bridges();
+    gather_nodes();
+    gather_edges();
+    return std::move(graph_);
+  }
+
+ private:
+  /// What only the edges need of a node.
+  struct Middle {
+    Id root;
+    Id members;
+    bool is_shell;
+    /// From its root.
+    Vector shift;
+  };
+
+  /// Without a branch, which would be mispredicted.
+  [[nodiscard]] Id joint_at(const Voxel& at) const {
+    const Index index = raster_index(shape_, at);
+    std::size_t first = 0;
+    for (std::size_t size = indices_.size(); size > 1; size -= size / 2) {
+      first += indices_[first + size / 2] <= index ? size / 2 : 0;
+    }
+    return static_cast<Id>(first);
+  }
+
+  void join_shells() {
+    for (Id joint = 0; joint < joints_.size(); ++joint) {
+      const Around later = joints_[joint].in_shell & ~(towards(middle) - 1);
+      for (Around left = later; left != 0; left = without_lowest_bit(left)) {
+        const int direction = lowest_bit(left);
+        trees_.join(joint, joint_at(moved(joints_[joint].at, direction)), step_of(direction));
+      }
+    }
+  }
+
+  void contract_bridges() {
+    Buffer<std::pair<double, Id>> bridges;
+    for (Id place = 0; place < order_.size(); ++place) {
+      const double length = paths_[order_[place]].bridge_length;
+      if (std::isfinite(length)) bridges.push_back({length, place});
+    }
+    std::ranges::sort(bridges);
+    for (const auto& [length, place] : bridges) {
+      const Id path = order_[place];
+      const Voxel offset = offset_between(paths_[path].ends[0], paths_[path].ends[1]);
+      graph_.roles[path].is_branch = !trees_.join(ends_[path][0], ends_[path][1], offset);
+    }
+  }
+
+  void gather_nodes() {
+    node_of_.resize(joints_.size());
+    graph_.nodes.reserve(joints_.size());
+    middles_.reserve(joints_.size());
+    for (Id joint = 0; joint < joints_.size(); ++joint) {
+      const Id root = trees_.root_of(joint);
+      const Joint& own = joints_[joint];
+      node_of_[joint] = root == joint ? static_cast<Id>(middles_.size()) : node_of_[root];
+      if (root == joint) {
+        graph_.nodes.push_back({own.number, {}, 0, 0});
+        middles_.push_back({root, 0, false, {}});
+      }
+      Middle& middle = middles_[node_of_[joint]];
+      middle.shift = middle.shift + ruler_.in_space(trees_.offset_of(joint));
+      middle.is_shell = middle.is_shell || own.in_shell != 0;
+      ++middle.members;
+      double& diameter = graph_.nodes[node_of_[joint]].diameter;
+      diameter = std::max(diameter, 2 * ruler_.radius(own.square));
+    }
+    for (std::size_t i = 0; i < middles_.size(); ++i) {
+      Middle& middle = middles_[i];
+      middle.shift = middle.shift * (1.0 / middle.members);
+      graph_.nodes[i].place = ruler_.in_space(joints_[middle.root].at) + middle.shift;
+    }
+  }
+
+  void gather_edges() {
+    graph_.edges.reserve(order_.size());
+    for (const Id path : order_) {
+      Role& role = graph_.roles[path];
+      if (!role.is_branch) continue;
+      const std::array nodes{node_of_[ends_[path][0]], node_of_[ends_[path][1]]};
+      graph_.edges.push_back({path, nodes});
+      role.is_loop = nodes[0] == nodes[1];
+      for (std::size_t side = 0; side < 2; ++side) {
+        Graph::Node& node = graph_.nodes[nodes[side]];
+        ++node.degree;
+        // The middle of a wide shell is no part of a branch that ends on it.
+        const Middle& middle = middles_[nodes[side]];
+        const Vector shift = middle.shift - ruler_.in_space(trees_.offset_of(ends_[path][side]));
+        if (!middle.is_shell || norm(shift) <= 1.5 * node.diameter) role.shifts[side] = shift;
+      }
+    }
+  }
+
+  Shape shape_;
+  Ruler ruler_;
+  const Buffer<Joint>& joints_;
+  const Buffer<Path>& paths_;
+  /// The joints' raster indices.
+  Buffer<Index> indices_;
+  JointTrees trees_;
+  /// Each path's joints, and the paths by their first and by their way from it.
+  Buffer<std::array<Id, 2>> ends_;
+  Buffer<Id> order_;
+  Buffer<Id> node_of_;
+  Buffer<Middle> middles_;
+  Graph graph_;
+};
 
 }  // namespace
 
-Graph::Graph(const Cloud& cloud) : cloud_(cloud), links_(cloud), joint_of_(cloud.size(), none) {
-  const auto is_joint = [&](Id point) {
-    return count_bits(links_.of(point)) != 2 && !links_.is_left_out(point);
-  };
-  for (const Id point : points_where(cloud, is_joint)) add_joint(point);
-  join_shells();
-  trace_paths();
-  contract_bridges();
-  gather();
-  joints_ = {};
-  paths_ = {};
-}
-
-void Graph::add_joint(Id point) {
-  joint_of_[point] = static_cast<Id>(joints_.size());
-  joints_.push_back({point, joint_of_[point], {}, links_.is_in_shell(point)});
-}
-
-void Graph::walk(Id point, int direction, Chain& chain) const {
-  chain.walk(cloud_, point, direction,
-             [&](Id next) { return joint_of_[next] == none ? links_.of(next) : 0; });
-}
-
-Id Graph::root_of(Id joint) {
-  Voxel offset{};
-  Id root = joint;
-  for (; joints_[root].parent != root; root = joints_[root].parent) {
-    offset = plus(offset, joints_[root].offset);
-  }
-  while (joint != root) {
-    Joint& own = joints_[joint];
-    offset = plus(offset, std::exchange(own.offset, offset), -1);
-    joint = std::exchange(own.parent, root);
-  }
-  return root;
-}
-
-bool Graph::join(Id first, Id second, const Voxel& offset) {
-  const Id a = root_of(first);
-  const Id b = root_of(second);
-  if (a == b) return false;
-  const Voxel between = plus(plus(joints_[first].offset, offset), joints_[second].offset, -1);
-  Joint& later = joints_[std::max(a, b)];
-  later.parent = std::min(a, b);
-  later.offset = plus({}, between, a < b ? 1 : -1);
-  return true;
-}
-
-void Graph::join_shells() {
-  for (Id joint = 0; joint < joints_.size(); ++joint) {
-    if (!joints_[joint].is_shell) continue;
-    const Id point = joints_[joint].point;
-    cloud_.for_each_neighbour(point, links_.of(point), [&](Id other, int direction) {
-      if (direction > middle && links_.is_in_shell(point, direction))
-        join(joint, joint_of_[other], step_of(direction));
-    });
-  }
-}
-
-double Graph::bridge_length(const Chain& chain, Line& line) const {
-  const Id first = chain.points.front();
-  const Id last = chain.points.back();
-  if (count_bits(links_.of(first)) < 3 || count_bits(links_.of(last)) < 3) return HUGE_VAL;
-  // Voxels that touch are one junction, however thin the object.
-  const double chord = norm(in_space(cloud_, chain.offsets.back()));
-  if (chain.points.size() == 2) return chord;
-  const double radius = std::max(cloud_.junction_radius(first), cloud_.junction_radius(last));
-  if (chord > radius) return HUGE_VAL;
-  line.smooth(cloud_, chain);
-  return line.length() <= radius ? line.length() : HUGE_VAL;
-}
-
-void Graph::trace_from(Range joints, Buffer<Path>& paths, Buffer<std::uint8_t>& passed) const {
-  Chain chain;
-  Line line;
-  for (auto joint = static_cast<Id>(joints.begin); joint < joints.end; ++joint) {
-    const Id point = joints_[joint].point;
-    cloud_.for_each_neighbour(point, links_.of(point), [&](Id /*other*/, int direction) {
-      if (joints_[joint].is_shell && links_.is_in_shell(point, direction)) return;
-      walk(point, direction, chain);
-      // It is found from both of its ends, and begins at the earlier.
-      const Id last = joint_of_[chain.points.back()];
-      if (std::pair(last, chain.way_back) < std::pair(joint, direction)) return;
-      for (std::size_t i = 1; i + 1 < chain.points.size(); ++i) passed[chain.points[i]] = 1;
-      paths.push_back({{joint, last},
-                       direction,
-                       chain.points.size(),
-                       chain.offsets.back(),
-                       bridge_length(chain, line),
-                       false});
-    });
-  }
-}
-
-void Graph::trace_paths() {
-  Buffer<std::uint8_t> passed(cloud_.size(), 0);
-  paths_ = collect<Path>(joints_.size(),
-                         [&](Range some, Buffer<Path>& found) { trace_from(some, found, passed); });
-  for (Id point = 0; point < cloud_.size(); ++point) {
-    if (passed[point] != 0 || joint_of_[point] != none || links_.is_left_out(point)) continue;
-    add_joint(point);
-    trace_from({joint_of_[point], joint_of_[point] + 1}, paths_, passed);
-  }
-}
-
-void Graph::contract_bridges() {
-  Buffer<std::size_t> bridges;
-  for (std::size_t i = 0; i < paths_.size(); ++i) {
-    if (std::isfinite(paths_[i].bridge_length)) bridges.push_back(i);
-  }
-  std::ranges::stable_sort(bridges, {}, [&](std::size_t i) { return paths_[i].bridge_length; });
-  for (const std::size_t i : bridges) {
-    Path& path = paths_[i];
-    path.is_within_a_node = join(path.joints[0], path.joints[1], path.offset);
-  }
-}
-
-void Graph::gather() {
-  Buffer<Id> node_of(joints_.size());
-  Buffer<double> members;
-  for (Id joint = 0; joint < joints_.size(); ++joint) {
-    const Id root = root_of(joint);
-    const Joint& own = joints_[joint];
-    node_of[joint] = root == joint ? static_cast<Id>(nodes.size()) : node_of[root];
-    if (root == joint) {
-      nodes.push_back({own.point, {}, 0, 0, false});
-      members.push_back(0);
-    }
-    Node& node = nodes[node_of[joint]];
-    node.shift = node.shift + in_space(cloud_, own.offset);
-    node.radius = std::max(node.radius, cloud_.radius(own.point));
-    node.is_shell = node.is_shell || own.is_shell;
-    ++members[node_of[joint]];
-  }
-  for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i].shift = nodes[i].shift * (1 / members[i]);
-
-  for (const Path& path : paths_) {
-    if (path.is_within_a_node) continue;
-    Branch branch{joints_[path.joints[0]].point, path.direction, path.points, {}, {}};
-    for (std::size_t side = 0; side < 2; ++side) {
-      const Joint& joint = joints_[path.joints[side]];
-      Node& node = nodes[branch.nodes[side] = node_of[path.joints[side]]];
-      ++node.degree;
-      // The middle of a wide shell is no part of a branch that ends on it.
-      const Vector shift = node.shift - in_space(cloud_, joint.offset);
-      if (!node.is_shell || norm(shift) <= 3 * node.radius) branch.shifts[side] = shift;
-    }
-    branches.push_back(branch);
-  }
+Graph graph_of(const Frame& frame, const Buffer<Joint>& joints, const Buffer<Path>& paths) {
+  return GraphMaker(frame, joints, paths).make();
 }
 
 }  // namespace voxspan::skeleton

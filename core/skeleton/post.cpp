@@ -1,40 +1,42 @@
 #include "core/skeleton/post.hpp"
 
 #include <algorithm>
-#include <numeric>
+
+#include "core/support/sort_distinct.hpp"
 
 namespace voxspan::skeleton {
 
-Buffer<Point> to_their_objects(RankContext& context, const Selection& kept, Buffer<Point> points) {
-  if (context.ranks.size() == 1) return points;
-  const std::vector<Index> firsts = kept.first_numbers();
-  const auto owner_of = [&](const Point& point) {
-    return std::ranges::upper_bound(firsts, point.number) - firsts.begin() - 1;
-  };
-  std::vector<Index> cuts(firsts.size() + 1);
-  for (const Point& point : points) ++cuts[owner_of(point) + 1];
-  std::partial_sum(cuts.begin(), cuts.end(), cuts.begin());
-  Buffer<Point> sorted(points.size());
-  std::vector<Index> next = cuts;
-  for (const Point& point : std::exchange(points, {})) sorted[next[owner_of(point)]++] = point;
-  return Delivery(context.ranks, std::move(cuts)).send(sorted);
+void require_ids_for(std::size_t count) {
+  if (count <= UINT32_MAX) return;
+  throw InputError(
+      "skeleton: one rank has more than 2^32 rows of centre lines. Smooth the volume, or crop it "
+      "with input.region");
 }
 
-std::vector<Index> first_planes(const RankContext& context, Index factor) {
+Buffer<Id> in_given_order(std::size_t count) {
+  require_ids_for(count);
+  Buffer<Id> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  return order;
+}
+
+Holders Holders::of_planes(const RankContext& context) {
   std::vector<Index> firsts(static_cast<std::size_t>(context.ranks.size()));
   Index next = context.frame.shape.z;
   for (int rank = context.ranks.size() - 1; rank >= 0; --rank) {
     if (const Range own = context.planes_of_rank(rank); !own.empty()) next = own.begin;
-    firsts[static_cast<std::size_t>(rank)] = next * factor;
+    firsts[static_cast<std::size_t>(rank)] = next;
   }
-  return firsts;
+  return {std::move(firsts)};
 }
 
-Buffer<Index> to_their_planes(RankContext& context, const Buffer<Index>& voxels) {
-  const std::vector<Index> firsts = first_planes(context, context.frame.shape.plane_voxels());
-  Buffer<Index> own = Delivery::by_key(context.ranks, voxels, firsts).send(voxels);
-  if (context.ranks.size() > 1) std::ranges::sort(own);
-  return own;
+Buffer<Index> to_their_planes(RankContext& context, Buffer<Index> voxels) {
+  const Holders holders = Holders::of_planes(context);
+  const Index plane = context.frame.shape.plane_voxels();
+  const Post post(context.ranks, voxels.size(), [&](Id i) { return holders(voxels[i] / plane); });
+  voxels = post.send(std::move(voxels));
+  sort_distinct(voxels);
+  return voxels;
 }
 
 DeviceArray<Index> voxels_within(const Buffer<Index>& voxels, const Shape& shape, Range planes) {

@@ -1,7 +1,6 @@
 #include "core/skeleton/rays.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/skeleton/post.hpp"
 
@@ -19,6 +18,7 @@ void advance_own(RankContext& context, SlabSource& numbers, Buffer<Ray>& rays) {
   for (std::size_t slab = 0; slab < in_slab.size(); ++slab) {
     if (in_slab[slab].empty()) continue;
     Buffer<Ray> some;
+    some.reserve(in_slab[slab].size());
     for (const std::size_t i : in_slab[slab]) some.push_back(rays[i]);
     const auto on_device = DeviceArray<Ray>::copy_of(some);
     const Range planes = context.slabs[slab];
@@ -29,21 +29,23 @@ void advance_own(RankContext& context, SlabSource& numbers, Buffer<Ray>& rays) {
 
 }  // namespace
 
-void cast_rays(RankContext& context, SlabSource& numbers, Buffer<Ray>& rays) {
-  const std::vector<Index> firsts = first_planes(context, 1);
-  const auto plane_of = [&](const Ray& ray) { return ray.coordinate(context.frame, 0); };
-  Buffer<std::size_t> flying(rays.size());
-  std::iota(flying.begin(), flying.end(), 0);
+void cast_rays(RankContext& context, SlabSource& numbers, const DeviceArray<Ray>& rays) {
+  const Holders holders = Holders::of_planes(context);
+  Buffer<Ray> all = download(rays);
+  Buffer<Id> flying = in_given_order(all.size());
   while (largest_over(context.ranks, flying.size()) > 0) {
-    std::ranges::sort(flying, {}, [&](std::size_t i) { return plane_of(rays[i]); });
-    Buffer<Ray> sent;
-    for (const std::size_t i : flying) sent.push_back(rays[i]);
-    const Delivery delivery = Delivery::by_key(context.ranks, sent, firsts, plane_of);
-    Buffer<Ray> received = delivery.send(sent);
-    advance_own(context, numbers, received);
-    for (auto i = flying.begin(); const Ray& moved : delivery.answer(received)) rays[*i++] = moved;
-    std::erase_if(flying, [&](std::size_t i) { return rays[i].has_ended; });
+    Buffer<Ray> some;
+    some.reserve(flying.size());
+    for (const Id i : flying) some.push_back(all[i]);
+    const Post post(context.ranks, some.size(),
+                    [&](Id i) { return holders(some[i].coordinate(context.frame, 0)); });
+    some = post.send(std::move(some));
+    advance_own(context, numbers, some);
+    for (auto i = flying.begin(); const Ray& moved : post.answer(std::move(some)))
+      all[*i++] = moved;
+    std::erase_if(flying, [&](Id i) { return all[i].has_ended; });
   }
+  copy_to_device(rays.data(), all.data(), rays.bytes());
 }
 
 }  // namespace voxspan::skeleton

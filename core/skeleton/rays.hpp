@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/skeleton/point.hpp"
+#include "core/skeleton/lines.hpp"
 #include "core/volume/store.hpp"
 
 namespace voxspan::skeleton {
@@ -9,10 +9,10 @@ namespace voxspan::skeleton {
 struct Ray {
   Index number;
   Voxel start;
-  /// The voxels that it has moved by, without wrapping.
+  /// The voxels that it has moved by. Neither wraps.
   Voxel steps;
-  /// In voxels for each unit of length.
-  PerAxis<double> speed;
+  /// A unit vector, or 0.
+  Vector way;
   double limit;
   double length;
   bool has_ended;
@@ -26,9 +26,9 @@ struct Ray {
 };
 
 /// Collective. Takes all of this rank's rays to their ends, wherever those lie.
-void cast_rays(RankContext& context, SlabSource& numbers, Buffer<Ray>& rays);
+void cast_rays(RankContext& context, SlabSource& numbers, const DeviceArray<Ray>& rays);
 
 /// Moves them until they end, or leave these planes.
-void advance_rays(const Domain& domain, Range planes, Dense numbers, const DeviceArray<Ray>& rays);
+void advance_rays(const Frame& frame, Range planes, Dense numbers, const DeviceArray<Ray>& rays);
 
 }  // namespace voxspan::skeleton

@@ -2,6 +2,8 @@
 
 // What the thinning's kernels see of a slab, and the kernels themselves. A thread takes a row.
 
+#include <optional>
+
 #include "core/model/frame.hpp"
 #include "core/skeleton/point.hpp"
 #include "core/volume/grid.hpp"
@@ -119,22 +121,6 @@ class RowsAround {
   bool wraps_x_;
 };
 
-/// No two neighbours along an axis have the same colour. It is the coordinate's parity, but the
-/// last of an odd period has a third.
-struct Colours {
-  int length;
-  bool wraps;
-
-  [[nodiscard]] VOXSPAN_INLINE int count() const { return wraps && length % 2 == 1 ? 3 : 2; }
-
-  /// Every second coordinate of the result has this colour, and lies among `within`.
-  [[nodiscard]] VOXSPAN_INLINE Range of(int colour, Range within) const {
-    if (colour == 2) return {within.end == length ? length - 1 : within.end, within.end};
-    const Index end = count() == 3 && within.end == length ? length - 1 : within.end;
-    return {within.begin + (within.begin + colour) % 2, end};
-  }
-};
-
 /// What a round does besides deleting.
 struct Round {
   const std::uint8_t* face_joins = nullptr;
@@ -174,8 +160,9 @@ struct Attributes {
   const Word* walls = nullptr;
 };
 
-/// The voxels that are left, or those of them on the sample's border, in raster order.
-DeviceArray<Point> list_points(const Rows& rows, const Attributes& attributes, bool only_border);
+/// The voxels that are left, or those of them on one part of the border, in raster order.
+DeviceArray<Point> list_points(const Rows& rows, const Attributes& attributes,
+                               std::optional<int> part = {});
 
 /// Sets these voxels to 1, and the others to 0.
 void paint_voxels(const Grid& grid, const DeviceArray<Index>& voxels, std::uint8_t* values);

@@ -19,12 +19,12 @@ struct Totals {
 
 Counted<Totals> totals_of(const Network& network, Range rows) {
   Counted<Totals> all(static_cast<std::size_t>(rows.size()));
-  for (const Network::Branch& branch : network.branches) {
-    Totals& own = all[branch.number - 1 - rows.begin];
-    own.length += branch.length;
+  for (const Network::Edge& edge : network.edges) {
+    Totals& own = all[edge.number - 1 - rows.begin];
+    own.length += network[edge].length;
     ++own.branches;
   }
-  for (const Network::Node& node : network.nodes) {
+  for (const Graph::Node& node : network.nodes) {
     Totals& own = all[node.number - 1 - rows.begin];
     own.junctions += node.degree > 2 ? 1 : 0;
     own.ends += node.degree == 1 ? 1 : 0;
@@ -56,7 +56,8 @@ struct Ticks {
 double median_diameter(Ranks& ranks, const Network& network, Ticks ticks, Index total) {
   // Positive doubles have the order of their bits.
   Buffer<std::array<Index, 2>> shares;
-  for (const Network::Branch& branch : network.branches) {
+  for (const Network::Edge& edge : network.edges) {
+    const Branch& branch = network[edge];
     shares.push_back({std::bit_cast<Index>(branch.diameter_mean), ticks.in(branch.length)});
   }
   std::ranges::sort(shares);
@@ -80,7 +81,8 @@ std::vector<Attribute> figures_of(RankContext& context, const Network& network,
     sums[2] += own.junctions;
     sums[3] += own.ends;
   }
-  for (const Network::Branch& branch : network.branches) {
+  for (const Network::Edge& edge : network.edges) {
+    const Branch& branch = network[edge];
     sums[0] += ticks.in(branch.length);
     for (std::size_t i = 0; i < pairs.size(); ++i)
       sums[first_pair + i] += ticks.in(branch.orientation[i]);
@@ -152,15 +154,20 @@ std::vector<Attribute> tabulate(Work& work, const Selection& kept, Network netwo
   std::vector<ColumnInfo> columns = in_the_box.after({label});
   columns.push_back({"degree", DataType::int64, "", "The ends of branches that meet in it"});
   columns.push_back(length("diameter", "Twice the distance there"));
-  work.tables.push_back(relate::table_of(ranks, "nodes", columns, std::move(network.nodes),
-                                         [=](const Network::Node& node, Cells cells) {
-                                           in_the_box.write(node.place,
-                                                            cells << label_of(node.number));
-                                           cells << node.degree << node.diameter;
-                                         }));
+  work.tables.push_back(relate::table_of(
+      ranks, "nodes", columns, std::move(network.nodes), [=](const Graph::Node& node, Cells cells) {
+        in_the_box.write(node.place, cells << label_of(node.number));
+        cells << node.degree << node.diameter;
+      }));
 
-  const auto numbers = std::make_shared<Buffer<Index>>();
-  for (const Network::Branch& branch : network.branches) numbers->push_back(branch.number);
+  // The row of each sample's branch, and its place among the samples.
+  Buffer<std::array<Id, 2>> samples;
+  samples.reserve(network.measured.samples.size());
+  for (Id row = 0; row < network.edges.size(); ++row) {
+    const Network::Edge& edge = network.edges[row];
+    for (Id i = 0; i < network[edge].samples; ++i) samples.push_back({row, edge.first_sample + i});
+  }
+  const auto measured = std::make_shared<const Branches>(std::move(network.measured));
   work.tables.push_back(relate::table_of(
       ranks, "branches",
       {label,
@@ -171,9 +178,10 @@ std::vector<Attribute> tabulate(Work& work, const Selection& kept, Network netwo
        length("diameter_mean", "Twice the distance, averaged along it"),
        length("diameter_min", "Twice the least distance along it"),
        length("diameter_max", "Twice the greatest distance along it")},
-      std::move(network.branches),
-      [=, first = first_own_row()](const Network::Branch& branch, Cells cells) {
-        cells << label_of(branch.number) << first + branch.nodes[0] << first + branch.nodes[1]
+      std::move(network.edges),
+      [=, first = first_own_row()](const Network::Edge& edge, Cells cells) {
+        const Branch& branch = measured->branches[edge.branch];
+        cells << label_of(edge.number) << first + edge.nodes[0] << first + edge.nodes[1]
               << branch.length << branch.chord << branch.diameter_mean << branch.diameter_min
               << branch.diameter_max;
       }));
@@ -181,13 +189,13 @@ std::vector<Attribute> tabulate(Work& work, const Selection& kept, Network netwo
   const Positions unwrapped{context.frame, false};
   columns = unwrapped.after({label, {"branch", DataType::int64, "", "Its row of /branches"}});
   columns.push_back(length("diameter", "Twice the distance there"));
-  work.tables.push_back(
-      relate::table_of(ranks, "centre_lines", columns, std::move(network.samples),
-                       [=, first = first_own_row()](const Network::Sample& sample, Cells cells) {
-                         unwrapped.write(sample.place, cells << label_of((*numbers)[sample.branch])
-                                                             << first + sample.branch);
-                         cells << sample.diameter;
-                       }));
+  work.tables.push_back(relate::table_of(
+      ranks, "centre_lines", columns, std::move(samples),
+      [=, first = first_own_row()](const std::array<Id, 2>& row, Cells cells) {
+        const Sample& sample = measured->samples[row[1]];
+        unwrapped.write(sample.place, cells << label_of(sample.number) << first + row[0]);
+        cells << sample.diameter;
+      }));
   return figures;
 }
 

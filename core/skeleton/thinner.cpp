@@ -14,6 +14,7 @@
 
 #include "core/distance/thickness_map.hpp"
 #include "core/flow/bit_slices.hpp"
+#include "core/skeleton/lists.hpp"
 #include "core/skeleton/post.hpp"
 #include "core/volume/halo.hpp"
 
@@ -146,7 +147,7 @@ void Thinner::run_round(bool holds_ends) {
     for (std::size_t slab = 0; slab < context_.slabs.size(); ++slab) with_slab(slab, visit);
   };
   in_all_slabs(mark_due);
-  const Colours colours{static_cast<int>(context_.frame.shape.z), context_.frame.periodic[0]};
+  const Colours colours = Colours::along(context_.frame, 0);
   for (int colour = 0; colour < colours.count(); ++colour) {
     in_all_slabs([&](const Rows& rows) { peel(rows, colour, round); });
     share_faces();
@@ -184,20 +185,34 @@ void Thinner::thin(const Buffer<Index>& anchors) {
   } while (largest_over(context_.ranks, download(has_changed_)[0]) != 0);
 }
 
-Buffer<Point> Thinner::points(bool only_border) {
-  Buffer<Point> all;
+void Thinner::with_attributes(const std::function<void(const Rows&, const Attributes&)>& visit) {
   for (std::size_t slab = 0; slab < context_.slabs.size(); ++slab) {
     const Range planes = context_.slabs[slab];
     const DenseSlab numbers = numbers_->values(planes);
     const DenseSlab squares = squares_.values(planes);
     const BitArray walls = walls_ ? walls_(slab) : BitArray();
     with_slab(slab, [&](const Rows& rows) {
-      const DeviceArray<Point> found =
-          list_points(rows, {numbers.values, squares.values, walls.data()}, only_border);
-      all.resize(all.size() + static_cast<std::size_t>(found.size()));
-      copy_to_host(all.data() + std::ssize(all) - found.size(), found.data(), found.bytes());
+      visit(rows, {numbers.values, squares.values, walls.data()});
     });
   }
+}
+
+DeviceArray<Point> Thinner::points() {
+  std::vector<DeviceArray<Point>> found;
+  with_attributes([&](const Rows& rows, const Attributes& attributes) {
+    found.push_back(list_points(rows, attributes));
+  });
+  return joined(std::move(found));
+}
+
+BorderPoints Thinner::border_points() {
+  std::array<std::vector<DeviceArray<Point>>, border_parts> found;
+  with_attributes([&](const Rows& rows, const Attributes& attributes) {
+    for (int part = 0; part < border_parts; ++part)
+      found[part].push_back(list_points(rows, attributes, part));
+  });
+  BorderPoints all;
+  for (int part = 0; part < border_parts; ++part) all[part] = joined(std::move(found[part]));
   return all;
 }
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/flow/access.hpp"
-#include "core/objects/selection.hpp"
+#include "core/skeleton/anchors.hpp"
 #include "core/skeleton/rows.hpp"
 #include "core/split/spill.hpp"
 
@@ -21,8 +21,9 @@ class Thinner {
   /// `numbers` has each voxel's Point::number, or 0. It must outlive this.
   void load(SlabSource& numbers);
 
-  /// The voxels that are left, or those of them on the sample's border, in raster order.
-  Buffer<Point> points(bool only_border);
+  /// The voxels that are left, in raster order.
+  DeviceArray<Point> points();
+  BorderPoints border_points();
 
   /// Spares the `anchors`, which are ascending raster indices.
   void thin(const Buffer<Index>& anchors);
@@ -34,6 +35,7 @@ class Thinner {
   /// Lets `visit` read and change some planes, and the one at each end of them.
   void with_planes(Range planes, const Word* strangers, const Visit& visit);
   void with_slab(std::size_t slab, const Visit& visit);
+  void with_attributes(const std::function<void(const Rows&, const Attributes&)>& visit);
   void share_faces();
   void run_round(bool holds_ends);
 

@@ -1,17 +1,15 @@
 // Lists of a slab's voxels. Each row counts its own, a scan gives it its place, and it writes them.
 
 #include "core/exec/launch.hpp"
-#include "core/exec/primitives/scan.hpp"
+#include "core/skeleton/lists.hpp"
 #include "core/skeleton/rows.hpp"
 #include "core/squares/squares.hpp"
 
 namespace voxspan::skeleton {
 namespace listing {
 
-/// Turns the rows' counts into their places, and returns the total.
-Index place_rows(const DeviceArray<Index>& counts) {
-  const auto all = as_view(counts.data(), counts.size());
-  return exclusive_scan(kernel_space(), "voxspan::skeleton::place", all, all);
+VOXSPAN_INLINE bool has_faces(const Domain& domain, std::size_t axis) {
+  return !domain.periodic[axis] && domain.shape.lengths()[axis] > 1;
 }
 
 /// Finds the one number among a word's voxels: 0 if there is none, and `mixed` for several.
@@ -118,52 +116,61 @@ struct FindStrangers {
 struct ListPoints {
   Rows rows;
   Attributes attributes;
-  bool only_border;
+  /// The planes, rows and voxels of a row to look at, and whether only those on a wall count.
+  PerAxis<Range> box;
+  bool only_wall;
   Index* counts;
-  /// Null while counting. After that `counts` has the rows' places.
+  /// Null while counting. After that `counts` has the rows' places, and then the end.
   Point* points;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index row) const {
-    const auto z = static_cast<int>(row / rows.grid.height);
-    const auto y = static_cast<int>(row % rows.grid.height);
-    const unsigned of_row = box_faces_at(0, rows.z_begin + z) | box_faces_at(1, y);
-    RowsAround around(rows, z, y);
-    Index count = 0;
-    for (int column = 0; column < rows.grid.row_words; ++column) {
-      const Word walls =
-          attributes.walls == nullptr ? 0 : attributes.walls[row * rows.grid.row_words + column];
-      Word listed = rows.alive(z, y)[column];
-      if (only_border && of_row == 0) listed &= walls | box_ends_in(column);
-      if (points == nullptr) count += count_bits(listed);
-      for (; points != nullptr && listed != 0; listed = without_lowest_bit(listed)) {
-        const int x = column * word_bits + lowest_bit(listed);
-        const Index voxel = row * rows.grid.width + x;
-        unsigned borders = of_row | box_faces_at(2, x);
-        if (borders == 0 && has_bit(walls, x % word_bits)) borders = Point::wall;
-        points[counts[row] + count++] = {{rows.z_begin + z, y, x},
-                                         around.kin_of(x),
-                                         number_at(attributes.numbers, voxel),
-                                         square_at(attributes.squares, voxel),
-                                         static_cast<std::uint8_t>(borders)};
-      }
-    }
-    if (points == nullptr) counts[row] = count;
-  }
-
-  KOKKOS_INLINE_FUNCTION unsigned box_faces_at(std::size_t axis, Index coordinate) const {
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION unsigned box_faces_at(std::size_t axis,
+                                                             Index coordinate) const {
     const Domain& domain = rows.domain;
-    if (domain.periodic[axis] || domain.shape.lengths()[axis] == 1) return 0;
-    const Range box = domain.sample_box[axis];
-    return ((coordinate == box.begin ? 1U : 0U) | (coordinate == box.end - 1 ? 2U : 0U))
+    if (!has_faces(domain, axis)) return 0;
+    const Range sample = domain.sample_box[axis];
+    return ((coordinate == sample.begin ? 1U : 0U) | (coordinate == sample.end - 1 ? 2U : 0U))
            << 2 * axis;
   }
 
-  KOKKOS_INLINE_FUNCTION Word box_ends_in(int column) const {
-    const auto bit_of = [&](Index x) {
-      return x / word_bits == column && box_faces_at(2, x) != 0 ? Word{1} << x % word_bits : 0;
-    };
-    const Range box = rows.domain.sample_box[2];
-    return box.empty() ? 0 : bit_of(box.begin) | bit_of(box.end - 1);
+  /// Calls visit(x, borders) for each of a row's.
+  template <class Visit>
+  KOKKOS_INLINE_FUNCTION void for_each_voxel(int z, int y, const Visit& visit) const {
+    const unsigned of_row = box_faces_at(0, rows.z_begin + z) | box_faces_at(1, y);
+    for (Index first = box[2].begin / word_bits * word_bits; first < box[2].end;
+         first += word_bits) {
+      const Index word = rows.index(z, y) * rows.grid.row_words + first / word_bits;
+      const Word walls = attributes.walls == nullptr ? 0 : attributes.walls[word];
+      Word listed = rows.alive(z, y)[first / word_bits] & (only_wall ? walls : all_bits) &
+                    first_bits(static_cast<int>(box[2].end - first));
+      if (first < box[2].begin) listed &= all_bits << (box[2].begin - first);
+      for (; listed != 0; listed = without_lowest_bit(listed)) {
+        const int x = static_cast<int>(first) + lowest_bit(listed);
+        const unsigned faces = of_row | box_faces_at(2, x);
+        if (only_wall && faces != 0) continue;
+        visit(x, faces == 0 && has_bit(walls, lowest_bit(listed)) ? 1U << wall : faces);
+      }
+    }
+  }
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index item) const {
+    const auto z = static_cast<int>(box[0].begin + item / box[1].size()) - rows.z_begin;
+    const auto y = static_cast<int>(box[1].begin + item % box[1].size());
+    if (points == nullptr) {
+      Index count = 0;
+      for_each_voxel(z, y, [&](int /*x*/, unsigned /*borders*/) { ++count; });
+      counts[item] = count;
+    } else if (counts[item] < counts[item + 1]) {
+      RowsAround around(rows, z, y);
+      Point* next = points + counts[item];
+      for_each_voxel(z, y, [&](int x, unsigned borders) {
+        const Index voxel = rows.index(z, y) * rows.grid.width + x;
+        *next++ = {{rows.z_begin + z, y, x},
+                   around.kin_of(x),
+                   number_at(attributes.numbers, voxel),
+                   square_at(attributes.squares, voxel),
+                   static_cast<std::uint8_t>(borders)};
+      });
+    }
   }
 };
 
@@ -183,7 +190,7 @@ Strangers strangers_in(FindStrangers<T> find) {
   find.sole = sole.data();
   find.counts = counts.data();
   for_each("voxspan::skeleton::count_strangers", find.rows, find);
-  const Index total = place_rows(counts);
+  const Index total = place_in_order(counts);
   if (total == 0) return {};
   Strangers list(find.rows + 1 + total);
   find.list = list.data();
@@ -207,13 +214,27 @@ Strangers find_strangers(const Grid& grid, const Domain& domain, Range planes, R
   });
 }
 
-DeviceArray<Point> list_points(const Rows& rows, const Attributes& attributes, bool only_border) {
-  const DeviceArray<Index> counts(rows.grid.rows());
-  listing::ListPoints list{rows, attributes, only_border, counts.data(), nullptr};
-  for_each("voxspan::skeleton::count_points", counts.size(), list);
-  DeviceArray<Point> points(listing::place_rows(counts));
+DeviceArray<Point> list_points(const Rows& rows, const Attributes& attributes,
+                               std::optional<int> part) {
+  const Grid& grid = rows.grid;
+  PerAxis<Range> box{
+      {{rows.z_begin, rows.z_begin + grid.planes}, {0, grid.height}, {0, grid.width}}};
+  if (part == wall && attributes.walls == nullptr) return {};
+  if (part && part != wall) {
+    const auto axis = static_cast<std::size_t>(*part / 2);
+    const Range sample = rows.domain.sample_box[axis];
+    const Index face = *part % 2 == 0 ? sample.begin : sample.end - 1;
+    if (!listing::has_faces(rows.domain, axis) || face < box[axis].begin || face >= box[axis].end)
+      return {};
+    box[axis] = {face, face + 1};
+  }
+  const Index items = box[0].size() * box[1].size();
+  const auto counts = DeviceArray<Index>::zeros(items + 1);
+  listing::ListPoints list{rows, attributes, box, part == wall, counts.data(), nullptr};
+  for_each("voxspan::skeleton::count_points", items, list, 1024);
+  DeviceArray<Point> points(place_in_order(counts));
   list.points = points.data();
-  if (points.size() > 0) for_each("voxspan::skeleton::list_points", counts.size(), list);
+  if (points.size() > 0) for_each("voxspan::skeleton::list_points", items, list);
   return points;
 }
 

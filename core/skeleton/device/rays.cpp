@@ -7,6 +7,7 @@ namespace casting {
 
 struct Advance {
   Domain domain;
+  PerAxis<double> voxel_size;
   Range planes;
   Dense numbers;
   Ray* rays;
@@ -29,7 +30,7 @@ struct Advance {
     int first = -1;
     ray.length = ray.limit;
     for (int axis = 0; axis < 3; ++axis) {
-      const double speed = ray.speed[axis];
+      const double speed = ray.way[axis] / voxel_size[axis];
       if (speed == 0) continue;
       const double length = (ray.steps[axis] + (speed > 0 ? 0.5 : -0.5)) / speed;
       if (length >= ray.length) continue;
@@ -38,7 +39,7 @@ struct Advance {
     }
     ray.has_ended = first < 0;
     if (ray.has_ended) return;
-    ray.steps[first] += ray.speed[first] > 0 ? 1 : -1;
+    ray.steps[first] += ray.way[first] > 0 ? 1 : -1;
     const Index next = ray.coordinate(domain, first);
     ray.has_ended = next < 0 || next >= domain.shape.lengths()[first];
   }
@@ -46,9 +47,10 @@ struct Advance {
 
 }  // namespace casting
 
-void advance_rays(const Domain& domain, Range planes, Dense numbers, const DeviceArray<Ray>& rays) {
+void advance_rays(const Frame& frame, Range planes, Dense numbers, const DeviceArray<Ray>& rays) {
   for_each("voxspan::skeleton::rays", rays.size(),
-           casting::Advance{domain, planes, numbers, rays.data()}, 256);
+           casting::Advance{frame, frame.calibration.voxel_size, planes, numbers, rays.data()},
+           256);
 }
 
 }  // namespace voxspan::skeleton

@@ -200,9 +200,9 @@ void mark_due(const Rows& rows) {
 
 void peel(const Rows& rows, int colour, const Round& round) {
   const Domain& domain = rows.domain;
-  const Range planes = Colours{static_cast<int>(domain.shape.z), domain.periodic[0]}.of(
-      colour, {rows.z_begin, rows.z_begin + rows.grid.planes});
-  const Colours along_y{rows.grid.height, domain.periodic[1]};
+  const Range planes =
+      Colours::along(domain, 0).of(colour, {rows.z_begin, rows.z_begin + rows.grid.planes});
+  const Colours along_y = Colours::along(domain, 1);
   for (int y_colour = 0; y_colour < along_y.count(); ++y_colour) {
     const Range lines = along_y.of(y_colour, {0, rows.grid.height});
     if (planes.empty() || lines.empty()) continue;
