@@ -4,7 +4,8 @@
 // thick as the largest ball that holds it. Painting every ball would take the cube of its radius.
 // So the balls are filed in an octree that knows the largest under each node, and each small tile
 // of voxels searches it, largest first, for those that both reach it and would raise it. A CPU
-// first paints the small ones, as far as their neighbours leave anything (cpu/ball_box.hpp).
+// files only the large ones, and first paints the others, as far as their neighbours leave anything
+// (cpu/ball_box.hpp).
 
 #include "core/squares/passes.hpp"
 
@@ -73,6 +74,12 @@ struct BallTree {
 /// What a CPU paints at once. Wider vectors would mostly miss a small ball.
 inline constexpr std::size_t painted_bytes = 32;
 
+/// Those that a CPU paints, among the voxels of one word.
+struct SmallBalls {
+  Word bits;
+  Index largest;
+};
+
 /// The balls round the voxels of some planes, but for most of those that add nothing.
 class Balls {
  public:
@@ -86,7 +93,10 @@ class Balls {
   void raise(Range planes, Squares squares) const;
 
  private:
-  /// Does that on a CPU, for the balls up to `painted_`.
+  /// Notes the balls up to `limit` in `small_`, and sets a bit of its brick for each larger one.
+  void choose_in_blocks(const Grid& grid, Dense squares, Index limit, Word* bricks);
+
+  /// Raises them by the balls in `small_`.
   void paint_small(Range planes, Squares squares) const;
 
   /// No sum that a search makes is larger.
@@ -95,8 +105,10 @@ class Balls {
   PerAxis<Axis> axes_;
   Range planes_;
   const void* centres_;
+  /// The largest in the tree, and in `small_`.
   Index largest_square_ = 0;
   Index painted_ = 0;
+  DeviceArray<SmallBalls> small_;
   BallTree tree_;
   DeviceArray<Index> largest_;
   DeviceArray<std::uint32_t> contents_;

@@ -2,26 +2,32 @@
 
 #include <atomic>
 
-#include "core/distance/cpu/ball_box.hpp"
+#include "core/distance/balls.hpp"
 #include "core/exec/blocks.hpp"
 #include "core/support/stop.hpp"
 
 #define HWY_TARGET_INCLUDE "core/distance/cpu/paint_balls.cpp"
 #include "core/simd/per_target.hpp"
+// After it.
+#include "core/distance/cpu/ball_box.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace voxspan::HWY_NAMESPACE {
 namespace {
 
 /// Paints into the planes `zs` and the rows `ys` of a volume, which no other thread writes to.
-/// Places count from the tree's first voxel.
+/// Places count from the first of the centres.
 template <class T>
 class BoxPainter {
  public:
   /// `origin` is where the box's first plane begins.
-  BoxPainter(const PerAxis<Axis>& axes, const Centres<T>& centres, Index limit, Range zs, Range ys,
-             T* origin)
-      : axes_(axes), centres_(centres), limit_(limit), zs_(zs), ys_(ys), origin_(origin) {
+  BoxPainter(const PerAxis<Axis>& axes, const BallCentres<T>& centres, Index limit, Range zs,
+             Range ys, T* origin)
+      : axes_(axes),
+        weights_(axes),
+        centres_(centres),
+        box_{zs, ys, {0, axes[2].length}},
+        origin_(origin) {
     for (std::size_t a = 0; a < 3; ++a) {
       reach_[a] = axes[a].steps_within(static_cast<std::uint64_t>(limit));
     }
@@ -30,120 +36,187 @@ class BoxPainter {
     }
   }
 
-  /// The tree's balls, as if it lay `shift` further.
-  void paint(const BallTree& tree, const PerAxis<Index>& shift) const {
-    const auto bricks_near = [&](std::size_t a, Range own) {
-      const Index first = std::max<Index>(own.begin - reach_[a] - shift[a], 0);
-      const Index end = divide_up(own.end + reach_[a] - shift[a], BallTree::brick);
-      return Range{first / BallTree::brick, std::min<Index>(end, tree.bricks[a])};
+  /// The balls, as if they lay `shift` further.
+  void paint(const SmallBalls* balls, const PerAxis<Index>& shift) {
+    const auto near = [&](std::size_t a) {
+      return Range{std::max<Index>(box_[a].begin - reach_[a] - shift[a], 0),
+                   std::min(box_[a].end + reach_[a] - shift[a], centres_.lengths[a])};
     };
-    const Range zs = bricks_near(0, zs_);
-    const Range ys = bricks_near(1, ys_);
-    const Range xs = bricks_near(2, {0, axes_[2].length});
+    const auto away = [&](std::size_t a, Index at) {
+      at += shift[a];
+      return cost(a, std::max({Index{0}, box_[a].begin - at, at + 1 - box_[a].end}));
+    };
+    const Range zs = near(0);
+    const Range ys = near(1);
+    const Range xs = near(2);
+    const Index row_words = divide_up(axes_[2].length, word_bits);
+    int count = 0;
     for (Index z = zs.begin; z < zs.end; ++z) {
       for (Index y = ys.begin; y < ys.end; ++y) {
-        for (Index x = xs.begin; x < xs.end; ++x) {
-          const Index node = (z * tree.bricks[1] + y) * tree.bricks[2] + x;
-          if (tree.largest[node] == 0) continue;
-          paint_brick(tree, tree.contents[node], {z, y, x}, shift);
+        const Index least = away(0, z) + away(1, y);
+        const T* const squares = centres_.at(z, y, 0);
+        const SmallBalls* const row = balls + (z * axes_[1].length + y) * row_words;
+        for (Index column = xs.begin / word_bits; column * word_bits < xs.end; ++column) {
+          if (row[column].largest <= least) continue;
+          for (Word left = row[column].bits; left != 0; left = without_lowest_bit(left)) {
+            const Index x = column * word_bits + lowest_bit(left);
+            places_[0][count] = static_cast<std::int32_t>(z);
+            places_[1][count] = static_cast<std::int32_t>(y);
+            places_[2][count] = static_cast<std::int32_t>(x);
+            count += static_cast<Index>(squares[x]) > least ? 1 : 0;
+          }
+          if (count > batch - word_bits) paint_batch(std::exchange(count, 0), shift);
         }
       }
     }
+    paint_batch(count, shift);
   }
 
  private:
   using Tag = hn::CappedTag<T, painted_bytes / sizeof(T)>;
+  using Vector = hn::Vec<Tag>;
   static constexpr auto lanes = static_cast<Index>(hn::MaxLanes(Tag{}));
+  static constexpr int batch = 3 * word_bits;
+
+  /// Steps from a ball's centre.
+  struct Steps {
+    Index first;
+    Index last;
+
+    [[nodiscard]] Index count() const { return last - first + 1; }
+    [[nodiscard]] Index nearest() const { return std::max({Index{0}, first, -last}); }
+  };
 
   [[nodiscard]] Index cost(std::size_t axis, Index way) const {
     return axes_[axis].weight * way * way;
   }
 
-  void paint_brick(const BallTree& tree, Index ball, const PerAxis<Index>& brick,
-                   const PerAxis<Index>& shift) const {
-    const PerAxis<Range> box{zs_, ys_, {0, axes_[2].length}};
-    for (unsigned place = 0; (place & BallTree::last_of_brick) == 0; ++ball) {
-      place = tree.places[ball];
-      const Index square = tree.squares[ball];
-      if (square > limit_) continue;
-      Index at[3];
-      PerAxis<Index> centre{};
-      Index away = 0;
-      for (int a = 0; a < 3; ++a) {
-        at[a] = brick[a] * BallTree::brick + (place >> (4 - 2 * a) & 3);
-        centre[a] = at[a] + shift[a];
-        away += cost(a, std::max({Index{0}, box[a].begin - centre[a], centre[a] + 1 - box[a].end}));
+  void paint_batch(int count, const PerAxis<Index>& shift) {
+    for (int i = 0; i < count; ++i) {
+      centres_.note({places_[0][i], places_[1][i], places_[2][i]}, i, noted_);
+    }
+    Word worth[batch / word_bits] = {};
+    for (int i = 0; i < count; i += box_lanes) {
+      worth[i / word_bits] |= (find_boxes(i, shift) & first_bits(count - i)) << i % word_bits;
+    }
+    for (int first = 0; first < count; first += word_bits) {
+      for (Word left = worth[first / word_bits]; left != 0; left = without_lowest_bit(left)) {
+        paint_ball(first + lowest_bit(left), shift);
       }
-      if (away >= square) continue;
-      PerAxis<OwnSteps> own{};
-      Index narrowest = 0;
-      Index nearest = 0;
-      for (int a = 0; a < 3; ++a) {
-        own[a] = centres_.own_steps(at, a, reach_[a])
-                     .within(box[a].begin - centre[a], box[a].end - 1 - centre[a]);
-        narrowest = std::min(narrowest, own[a].last - own[a].first);
-        nearest += axes_[a].weight * own[a].nearest();
-      }
-      if (narrowest < 0 || nearest >= square) continue;
-      for (const int a : {0, 2}) {
-        const Index left = square - nearest + axes_[a].weight * own[a].nearest();
-        const Index steps = centres_.steps_within(a, left);
-        own[a] = own[a].within(-steps, steps);
-      }
-      paint_ball(centre, square, own);
     }
   }
 
-  HWY_INLINE void paint_ball(const PerAxis<Index>& centre, Index square,
-                             const PerAxis<OwnSteps>& own) const {
+  /// For a vector of the batch. Returns a bit for each that is worth painting.
+  HWY_INLINE Word find_boxes(int first, const PerAxis<Index>& shift) {
+    const hn::RebindToSigned<BoxTag> whole;
+    OwnBoxes boxes(weights_, hn::Load(BoxTag{}, noted_.squares + first),
+                   [&](int axis, int side)
+                       HWY_ATTR { return hn::Load(BoxTag{}, noted_.rises[axis][side] + first); });
+    for (int a = 0; a < 3; ++a) {
+      // No axis is too long for a float to count its voxels.
+      const Floats place = hn::ConvertTo(BoxTag{}, hn::Load(whole, places_[a] + first));
+      const auto steps_to = [&](Index to) HWY_ATTR {
+        return hn::Sub(floats_of(static_cast<float>(to - shift[a])), place);
+      };
+      const Floats reach = floats_of(static_cast<float>(reach_[a]));
+      boxes.keep_within(a, hn::Max(steps_to(box_[a].begin), hn::Neg(reach)),
+                        hn::Min(steps_to(box_[a].end - 1), reach));
+    }
+    boxes.fit_to_balls();
+    for (int a = 0; a < 3; ++a) {
+      hn::Store(hn::ConvertTo(whole, boxes.steps[a].first), whole, steps_[a][0] + first);
+      hn::Store(hn::ConvertTo(whole, boxes.steps[a].last), whole, steps_[a][1] + first);
+    }
+    return bits_of(boxes.worth_painting());
+  }
+
+  /// Raises the voxels of a vector whose cost `across` is below `left`.
+  static HWY_INLINE void raise(T* row, Vector across, Index left, Vector square) {
     const Tag tag;
-    const Index z = centre[0];
-    const Index y = centre[1];
-    const Index x = centre[2];
+    const auto offer =
+        hn::IfThenElseZero(hn::Lt(across, hn::Set(tag, static_cast<T>(left))), square);
+    const auto old = hn::LoadU(tag, row);
+    hn::StoreU(hn::IfThenZeroElse(hn::Eq(old, hn::Zero(tag)), hn::Max(old, offer)), tag, row);
+  }
+
+  HWY_INLINE void paint_ball(int ball, const PerAxis<Index>& shift) const {
+    const auto square =
+        static_cast<Index>(*centres_.at(places_[0][ball], places_[1][ball], places_[2][ball]));
+    const Steps ks{steps_[0][0][ball], steps_[0][1][ball]};
+    const Steps js{steps_[1][0][ball], steps_[1][1][ball]};
+    const Steps is{steps_[2][0][ball], steps_[2][1][ball]};
+    const Index x = places_[2][ball] + shift[2];
     const Index width = axes_[2].length;
-    const Index plane = axes_[1].length * width;
-    const auto value = hn::Set(tag, static_cast<T>(square));
-    const Index middle = std::clamp<Index>(0, own[1].first, own[1].last);
-    for (Index next = own[2].first; next <= own[2].last; next += lanes) {
+    const Index plane = centres_.strides[0];
+    const Index centre_row = (places_[0][ball] + shift[0] - box_[0].begin) * plane +
+                             (places_[1][ball] + shift[1]) * width;
+    const Index per_plane = axes_[0].weight;
+    const Index per_row = axes_[1].weight;
+    T* const origin = origin_;
+    const Vector value = hn::Set(Tag{}, static_cast<T>(square));
+    const Index rows = ks.count() * js.count();
+    Index next = is.first;
+    do {
       const Index first = std::min(x + next, width - lanes);
-      const auto across = hn::LoadU(tag, across_.data() + reach_[2] + lanes + first - x);
-      const Index nearest = axes_[2].weight * own[2].within(next, next + lanes - 1).nearest();
-      for (Index k = own[0].first; k <= own[0].last; ++k) {
-        T* const column = origin_ + (z + k - zs_.begin) * plane + first;
-        const Index in_plane = square - cost(0, k);
+      const Vector across = hn::LoadU(Tag{}, across_.data() + reach_[2] + lanes + first - x);
+      const Index column = centre_row + first;
+      if (rows <= few_rows) {
+        // One loop, since the end of each is mispredicted.
+        const Index share = shares[js.count()];
+        for (Index row = 0; row < rows; ++row) {
+          const Index planes = row * share >> 16;
+          const Index k = ks.first + planes;
+          const Index j = js.first + row - planes * js.count();
+          raise(origin + (column + k * plane + j * width), across,
+                std::max<Index>(square - per_plane * k * k - per_row * j * j, 0), value);
+        }
+        continue;
+      }
+      const Index nearest = cost(2, Steps{next, std::min(next + lanes - 1, is.last)}.nearest());
+      const Index middle = std::clamp<Index>(0, js.first, js.last);
+      for (Index k = ks.first; k <= ks.last; ++k) {
+        const Index in_plane = square - per_plane * k * k;
         // Returns false beyond the ball.
-        const auto raise = [&](Index j) HWY_ATTR {
-          const Index left = in_plane - cost(1, j);
+        const auto raise_row = [&](Index j) HWY_ATTR {
+          const Index left = in_plane - per_row * j * j;
           if (left <= nearest) return false;
-          const auto offer =
-              hn::IfThenElseZero(hn::Lt(across, hn::Set(tag, static_cast<T>(left))), value);
-          T* const row = column + (y + j) * width;
-          const auto old = hn::LoadU(tag, row);
-          hn::StoreU(hn::IfThenZeroElse(hn::Eq(old, hn::Zero(tag)), hn::Max(old, offer)), tag, row);
+          raise(origin + (column + k * plane + j * width), across, left, value);
           return true;
         };
-        if (!raise(middle)) continue;
-        for (Index j = middle + 1; j <= own[1].last && raise(j);) ++j;
-        for (Index j = middle - 1; j >= own[1].first && raise(j);) --j;
+        if (!raise_row(middle)) continue;
+        for (Index j = middle + 1; j <= js.last && raise_row(j);) ++j;
+        for (Index j = middle - 1; j >= js.first && raise_row(j);) --j;
       }
-    }
+    } while ((next += lanes) <= is.last);
   }
 
+  /// A box with no more is painted whole.
+  static constexpr Index few_rows = 64;
+  /// 2^16 divided by each count, rounded up.
+  static constexpr auto shares = [] {
+    std::array<std::int32_t, few_rows + 1> all{};
+    for (int count = 1; count <= few_rows; ++count) all[count] = (1 << 16) / count + 1;
+    return all;
+  }();
+
   PerAxis<Axis> axes_;
-  Centres<T> centres_;
-  Index limit_;
-  Range zs_;
-  Range ys_;
+  OwnBoxes::Weights weights_;
+  BallCentres<T> centres_;
+  PerAxis<Range> box_;
   T* origin_;
   PerAxis<Index> reach_{};
   /// The cost of each way along x, from a vector beyond the reach.
   std::vector<T> across_;
+  /// The batch: its centres, their neighbours, and the first and last steps of their boxes.
+  alignas(64) std::int32_t places_[3][batch] = {};
+  BallRises<batch> noted_;
+  alignas(64) std::int32_t steps_[3][2][batch] = {};
 };
 
 template <class T>
-void paint_box(const BallTree& tree, const PerAxis<Axis>& axes, const Centres<T>& centres,
-               Index limit, Range zs, Range ys, T* origin) {
-  const BoxPainter<T> painter(axes, centres, limit, zs, ys, origin);
+void paint_box(const SmallBalls* balls, const PerAxis<Axis>& axes, Index planes,
+               const void* centres, Index limit, Range zs, Range ys, T* origin) {
+  BoxPainter<T> painter(axes, {axes, planes, centres}, limit, zs, ys, origin);
   for (Index image = 0; image < 27; ++image) {
     PerAxis<Index> shift{image / 9 - 1, image / 3 % 3 - 1, image % 3 - 1};
     bool exists = true;
@@ -151,7 +224,7 @@ void paint_box(const BallTree& tree, const PerAxis<Axis>& axes, const Centres<T>
       exists &= shift[a] == 0 || axes[a].ends == Ends::other_end;
       shift[a] *= axes[a].length;
     }
-    if (exists) painter.paint(tree, shift);
+    if (exists) painter.paint(balls, shift);
   }
 }
 
@@ -165,7 +238,6 @@ namespace voxspan {
 void Balls::paint_small(Range planes, Squares squares) const {
   with_square_type(squares.type, [&]<class T>(T) {
     const Index height = axes_[1].length;
-    const Centres<T> centres(axes_, planes_.size(), centres_);
     // A ball is looked at by each box that it reaches, so boxes are as large as share out evenly.
     const Index boxes = 8 * (block_count(planes.size() * height, 1024) - 1) + 1;
     const Index layers = std::min(divide_up(planes.size(), 32), boxes);
@@ -177,8 +249,8 @@ void Balls::paint_small(Range planes, Squares squares) const {
         stop_point();
         const Range own = even_share(planes.size(), layers, box / bands);
         const Index first = planes.begin - planes_.begin;
-        paint(tree_, axes_, centres, painted_, {first + own.begin, first + own.end},
-              even_share(height, bands, box % bands),
+        paint(small_.data(), axes_, planes_.size(), centres_, painted_,
+              {first + own.begin, first + own.end}, even_share(height, bands, box % bands),
               squares.as<T>() + own.begin * height * axes_[2].length);
       }
     });

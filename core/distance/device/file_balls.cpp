@@ -252,8 +252,10 @@ BallTree tree_for(const Shape& shape) {
 Index Balls::bytes_for(const Shape& shape, Index planes) {
   const BallTree tree = tree_for({planes, shape.y, shape.x});
   const Index nodes = tree.first_node[tree.top_level] + 1;
-  return static_cast<Index>(bytes_of<Index>(2 * nodes) + bytes_of<Ceiling>(nodes) +
-                            bytes_of<std::uint32_t>(nodes)) +
+  return static_cast<Index>(
+             bytes_of<Index>(2 * nodes) + bytes_of<Ceiling>(nodes) +
+             bytes_of<std::uint32_t>(nodes) +
+             bytes_of<SmallBalls>(kernels_on_host() ? Grid(planes, shape).words() : 0)) +
          planes * shape.plane_voxels() * Index{sizeof(Index) + 1};
 }
 
@@ -261,20 +263,28 @@ Balls::Balls(const PerAxis<Axis>& axes, const Nesting& nesting, Range planes, De
     : axes_(axes),
       planes_(planes),
       centres_(squares.data),
-      tree_(tree_for({planes.size(), axes[1].length, axes[2].length})),
-      largest_(tree_.first_node[tree_.top_level] + 1),
-      contents_(largest_.size()) {
+      tree_(tree_for({planes.size(), axes[1].length, axes[2].length})) {
   const Grid grid(planes.size(), {axes[0].length, axes[1].length, axes[2].length});
   const Index bricks = nodes_on(tree_, 0);
   const DeviceArray<Word> chosen(bricks);
-  with_square_type(squares.type, [&]<class T>(T) {
-    for_each("voxspan::thickness::choose", bricks,
-             ChooseBalls<T>{grid, tree_, static_cast<const T*>(squares.data), nesting.rows.data(),
-                            nesting.rows.size(), nesting.shift, nesting.trivial, chosen.data()});
-  });
+  if (work_in_blocks() &&
+      axes[2].length >= static_cast<Index>(painted_bytes / size_of(squares.type))) {
+    // Beyond this radius, in the shortest steps, a search is faster. On a GPU it always is.
+    constexpr Index radius = 32;
+    choose_in_blocks(grid, squares, nesting.trivial * radius * radius, chosen.data());
+  } else {
+    with_square_type(squares.type, [&]<class T>(T) {
+      for_each("voxspan::thickness::choose", bricks,
+               ChooseBalls<T>{grid, tree_, static_cast<const T*>(squares.data), nesting.rows.data(),
+                              nesting.rows.size(), nesting.shift, nesting.trivial, chosen.data()});
+    });
+  }
+  contents_ = DeviceArray<std::uint32_t>(tree_.first_node[tree_.top_level] + 1);
   const Index count =
       transform_exclusive_scan(kernel_space(), "voxspan::thickness::count", bricks,
                                CountBalls{chosen.data()}, StoreFirstBall{contents_.data()});
+  if (count == 0) return;
+  largest_ = DeviceArray<Index>(contents_.size());
   squares_ = DeviceArray<Index>(count);
   places_ = DeviceArray<std::uint8_t>(count);
   tree_.largest = largest_.data();
@@ -286,13 +296,7 @@ Balls::Balls(const PerAxis<Axis>& axes, const Nesting& nesting, Range planes, De
     for_each("voxspan::thickness::join", nodes_on(tree_, level), JoinChildren{tree_, level});
   }
   largest_square_ = download(tree_.largest + largest_.size() - 1, 1)[0];
-  // Beyond this radius, in the shortest steps, a search is faster. On a GPU it always is.
-  constexpr Index radius = 32;
-  const bool can_paint =
-      work_in_blocks() &&
-      axes[2].length >= static_cast<Index>(painted_bytes / size_of(squares.type));
-  painted_ = can_paint ? std::min(nesting.trivial * radius * radius, largest_square_) : 0;
-  if (painted_ == largest_square_ || largest_sum() >= 0x1p63) return;
+  if (largest_sum() >= 0x1p63) return;
 
   ceilings_ = DeviceArray<Ceiling>(largest_.size());
   tree_.ceilings = ceilings_.data();

@@ -188,7 +188,7 @@ void launch(const Kernel& kernel) {
 
 void Balls::raise(Range planes, Squares squares) const {
   if (painted_ > 0) paint_small(planes, squares);
-  if (largest_square_ == painted_) return;
+  if (largest_square_ == 0) return;
   // The tiles also hold the squares of larger balls than these.
   Index bound = 0;
   for (const Axis& axis : axes_) bound += axis.weight * axis.length * axis.length;
