@@ -7,7 +7,6 @@
 #include "core/keys/keys.hpp"
 #include "core/objects/writing.hpp"
 #include "core/skeleton/anchors.hpp"
-#include "core/skeleton/post.hpp"
 #include "core/skeleton/pruning.hpp"
 #include "core/skeleton/tables.hpp"
 #include "core/skeleton/thinner.hpp"
@@ -33,11 +32,8 @@ std::unique_ptr<VolumeStore> paint_numbers(RankContext& context, Components& obj
 
 void write_voxels(Work& work, const Cloud& cloud) {
   RankContext& context = work.context;
-  const Buffer<Index> voxels = cloud.voxels_left();
   write_map(context, work.sink, {"skeleton", DataType::uint8}, [&](std::size_t slab, void* values) {
-    const Range planes = context.slabs[slab];
-    paint_voxels(context.grid_of(planes), voxels_within(voxels, context.frame.shape, planes),
-                 static_cast<std::uint8_t*>(values));
+    cloud.paint(context.slabs[slab], static_cast<std::uint8_t*>(values));
   });
 }
 

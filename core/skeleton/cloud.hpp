@@ -5,7 +5,7 @@
 // in the plane below its own, and then of those above.
 
 #include "core/skeleton/lines.hpp"
-#include "core/skeleton/lists.hpp"
+#include "core/exec/lists.hpp"
 #include "core/volume/context.hpp"
 
 namespace voxspan::skeleton {
@@ -94,8 +94,8 @@ class Cloud {
   /// Sets the marks of the points at these raster indices, which lie in this rank's planes, to 1.
   void mark(const Buffer<Index>& voxels, std::uint8_t* marks) const;
 
-  /// The raster indices of this rank's points that are not gone, ascending.
-  [[nodiscard]] Buffer<Index> voxels_left() const;
+  /// Sets the voxels of some of this rank's planes to 1 where a point is left, and the others to 0.
+  void paint(Range planes, std::uint8_t* values) const;
 
   /// Collective. Whether a kernel has set this flag on any rank. It clears it.
   [[nodiscard]] bool is_raised(const DeviceArray<std::uint8_t>& flag) const;

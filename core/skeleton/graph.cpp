@@ -13,6 +13,15 @@ namespace {
 
 Voxel plus(const Voxel& a, const Voxel& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
 
+template <class Visit>
+void on_threads(std::size_t count, const Visit& visit) {
+  const Index blocks = block_count(static_cast<Index>(count), fewest_points);
+  for_each_block("voxspan::skeleton::graph", blocks, [&](Index block) {
+    const Range some = even_share(static_cast<Index>(count), blocks, block);
+    for (Index i = some.begin; i < some.end; ++i) visit(i);
+  });
+}
+
 /// The joints of one node form a tree, whose root is the first of them.
 class JointTrees {
  public:
@@ -70,12 +79,8 @@ class GraphMaker {
         order_(in_given_order(paths.size())) {
     for (std::size_t i = 0; i < joints.size(); ++i)
       indices_[i] = raster_index(shape_, joints[i].at);
-    const Index blocks = block_count(std::ssize(paths), fewest_points);
-    for_each_block("voxspan::skeleton::find_joints", blocks, [&](Index block) {
-      const Range some = even_share(std::ssize(paths), blocks, block);
-      for (Index i = some.begin; i < some.end; ++i) {
-        ends_[i] = {joint_at(paths[i].ends[0]), joint_at(paths[i].ends[1])};
-      }
+    on_threads(paths.size(), [&](Index i) {
+      ends_[i] = {joint_at(paths[i].ends[0]), joint_at(paths[i].ends[1])};
     });
     sort_by_key(order_, directions, [&](Id path) { return paths[path].way; });
     sort_by_key(order_, std::ssize(joints), [&](Id path) { return ends_[path][0]; });
@@ -111,13 +116,22 @@ class GraphMaker {
   }
 
   void join_shells() {
+    struct Link {
+      Id from;
+      int direction;
+      Id to;
+    };
+    Buffer<Link> links;
     for (Id joint = 0; joint < joints_.size(); ++joint) {
       const Around later = joints_[joint].in_shell & ~(towards(middle) - 1);
       for (Around left = later; left != 0; left = without_lowest_bit(left)) {
-        const int direction = lowest_bit(left);
-        trees_.join(joint, joint_at(moved(joints_[joint].at, direction)), step_of(direction));
+        links.push_back({joint, lowest_bit(left), 0});
       }
     }
+    on_threads(links.size(), [&](Index i) {
+      links[i].to = joint_at(moved(joints_[links[i].from].at, links[i].direction));
+    });
+    for (const Link& link : links) trees_.join(link.from, link.to, step_of(link.direction));
   }
 
   void contract_bridges() {

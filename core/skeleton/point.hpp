@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/label/slab.hpp"
 #include "core/model/data_type.hpp"
 #include "core/model/frame.hpp"
 #include "core/skeleton/neighbourhood.hpp"
@@ -11,6 +12,10 @@ namespace voxspan::skeleton {
 /// upper one. The last is the rest of a mask's border.
 inline constexpr int wall = 6;
 inline constexpr int border_parts = 7;
+
+/// Fewer points are not worth a CPU's thread, and fewer chains.
+inline constexpr Index fewest_points = 4096;
+inline constexpr Index fewest_chains = 256;
 
 /// A voxel of an object.
 struct Point {

@@ -60,7 +60,7 @@ class Post {
     if (!delivery_) return items;
     Buffer<T> sorted(items.size());
     for (std::size_t i = 0; i < sorted.size(); ++i) sorted[i] = items[order_[i]];
-    items = {};
+    items = Buffer<T>();
     return delivery_->send(sorted);
   }
 

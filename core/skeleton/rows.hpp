@@ -164,7 +164,4 @@ struct Attributes {
 DeviceArray<Point> list_points(const Rows& rows, const Attributes& attributes,
                                std::optional<int> part = {});
 
-/// Sets these voxels to 1, and the others to 0.
-void paint_voxels(const Grid& grid, const DeviceArray<Index>& voxels, std::uint8_t* values);
-
 }  // namespace voxspan::skeleton

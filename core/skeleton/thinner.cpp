@@ -14,7 +14,7 @@
 
 #include "core/distance/thickness_map.hpp"
 #include "core/flow/bit_slices.hpp"
-#include "core/skeleton/lists.hpp"
+#include "core/exec/lists.hpp"
 #include "core/skeleton/post.hpp"
 #include "core/volume/halo.hpp"
 

@@ -1,5 +1,7 @@
 """`skeleton` keeps each object's topology, and measures shapes whose lines are known."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -137,6 +139,20 @@ def test_a_ring_a_blob_and_a_shell_have_one_node(voxspan):
     assert result["branches/length"] == pytest.approx([2 * np.pi * 14], rel=0.015)
     assert "<h2>Skeleton</h2>" in (voxspan.folder / "out.html").read_text()
     assert (voxspan.folder / "out_branches.csv").exists()
+
+
+@pytest.mark.gpu
+def test_lines_are_whole_however_often_they_change_ranks(voxspan):
+    """A ring that stands upright, a line that weaves round a seam, and a twig across one."""
+    z, y, x = np.indices((24, 12, 120)) - np.reshape([11.6, 5.7, 0], (3, 1, 1, 1))
+    ring = np.hypot(np.hypot(z, x - 14) - 9, y) < 2
+    turns = [(12 + 3 * (-1) ** i, 6, 32 + 8 * i) for i in range(8)]
+    fork = [[(10, 6, 98), (10, 6, 117)], [(10, 6, 108), (14, 6, 108)]]
+    lines = round_about(ring.shape, [*pairwise(turns), *fork], 2)
+    result = voxspan.analyse(ring | lines, JOB)
+    voxspan.assert_identical(result, voxspan.analyse(None, JOB, ranks=4))
+    assert list(result["components/branches"]) == [1, 1, 1]
+    assert sorted(result["nodes/degree"]) == [1, 1, 1, 1, 2]
 
 
 def test_a_small_ring_keeps_its_length(voxspan):

@@ -80,13 +80,17 @@ struct Mark {
   }
 };
 
-struct IndexIfLeft {
+struct PaintRow {
   Web web;
   const std::uint8_t* is_gone;
-  Index* voxels;
+  Index first_row;
+  std::uint8_t* values;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index point) const {
-    voxels[point] = is_gone[point] != 0 ? -1 : web.index_of(point);
+  KOKKOS_INLINE_FUNCTION void operator()(Index row) const {
+    const Index* const start = web.row_starts + first_row + row;
+    for (Index point = start[0]; point < start[1]; ++point) {
+      if (is_gone[point] == 0) values[row * web.domain.shape.x + web.points[point].at[2]] = 1;
+    }
   }
 };
 
@@ -157,13 +161,12 @@ void Cloud::mark(const Buffer<Index>& voxels, std::uint8_t* marks) const {
            fewest_points);
 }
 
-Buffer<Index> Cloud::voxels_left() const {
-  const DeviceArray<Index> all(own());
-  for_each(clouding::label, own(), clouding::IndexIfLeft{web_, is_gone.data(), all.data()},
-           fewest_points);
-  Buffer<Index> voxels = download(all);
-  std::erase(voxels, -1);
-  return voxels;
+void Cloud::paint(Range planes, std::uint8_t* values) const {
+  const Grid grid = context_.grid_of(planes);
+  clear_device(values, static_cast<std::size_t>(grid.voxels()));
+  const Index first_row = (planes.begin - web_.planes.begin) * grid.height;
+  for_each(clouding::label, grid.rows(),
+           clouding::PaintRow{web_, is_gone.data(), first_row, values}, fewest_points);
 }
 
 bool Cloud::is_raised(const DeviceArray<std::uint8_t>& flag) const {

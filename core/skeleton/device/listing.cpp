@@ -1,7 +1,7 @@
 // Lists of a slab's voxels. Each row counts its own, a scan gives it its place, and it writes them.
 
 #include "core/exec/launch.hpp"
-#include "core/skeleton/lists.hpp"
+#include "core/exec/lists.hpp"
 #include "core/skeleton/rows.hpp"
 #include "core/squares/squares.hpp"
 
@@ -174,13 +174,6 @@ struct ListPoints {
   }
 };
 
-struct Paint {
-  const Index* voxels;
-  std::uint8_t* values;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Index i) const { values[voxels[i]] = 1; }
-};
-
 template <class T>
 Strangers strangers_in(FindStrangers<T> find) {
   const DeviceArray<T> sole(find.grid.words());
@@ -236,11 +229,6 @@ DeviceArray<Point> list_points(const Rows& rows, const Attributes& attributes,
   list.points = points.data();
   if (points.size() > 0) for_each("voxspan::skeleton::list_points", items, list);
   return points;
-}
-
-void paint_voxels(const Grid& grid, const DeviceArray<Index>& voxels, std::uint8_t* values) {
-  clear_device(values, static_cast<std::size_t>(grid.voxels()));
-  for_each("voxspan::skeleton::paint", voxels.size(), listing::Paint{voxels.data(), values}, 4096);
 }
 
 }  // namespace voxspan::skeleton

@@ -1,20 +1,22 @@
-#include "core/skeleton/lists.hpp"
+#include "core/exec/lists.hpp"
 
 #include "core/exec/launch.hpp"
 #include "core/exec/primitives/scan.hpp"
+#include "core/support/words.hpp"
 
-namespace voxspan::skeleton {
+namespace voxspan {
 namespace marking {
 
 /// A thread counts so many marks, and then lists them.
 constexpr Index share = 32;
+constexpr Index fewest_shares = 4096;
 
 struct ListMarked {
   const std::uint8_t* marks;
   Index count;
   Index* counts;
   /// Null while counting. After that `counts` has the places.
-  Id* list;
+  std::uint32_t* list;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index thread) const {
     const Index first = thread * share;
@@ -25,8 +27,8 @@ struct ListMarked {
       counts[thread] = count_bits(found);
       return;
     }
-    for (Id* next = list + counts[thread]; found != 0; found = without_lowest_bit(found)) {
-      *next++ = static_cast<Id>(first + lowest_bit(found));
+    for (std::uint32_t* next = list + counts[thread]; found != 0; found = without_lowest_bit(found)) {
+      *next++ = static_cast<std::uint32_t>(first + lowest_bit(found));
     }
   }
 };
@@ -35,18 +37,18 @@ struct ListMarked {
 
 Index place_in_order(const DeviceArray<Index>& counts) {
   const auto all = as_view(counts.data(), counts.size());
-  return exclusive_scan(kernel_space(), "voxspan::skeleton::place", all, all);
+  return exclusive_scan(kernel_space(), "voxspan::place", all, all);
 }
 
-DeviceArray<Id> list_marked(const std::uint8_t* marks, Index count) {
-  constexpr auto label = "voxspan::skeleton::list_marked";
+DeviceArray<std::uint32_t> list_marked(const std::uint8_t* marks, Index count) {
+  constexpr auto label = "voxspan::list_marked";
   const DeviceArray<Index> counts(divide_up(count, marking::share));
   marking::ListMarked kernel{marks, count, counts.data(), nullptr};
-  for_each(label, counts.size(), kernel, fewest_points);
-  DeviceArray<Id> list(place_in_order(counts));
+  for_each(label, counts.size(), kernel, marking::fewest_shares);
+  DeviceArray<std::uint32_t> list(place_in_order(counts));
   kernel.list = list.data();
-  if (list.size() > 0) for_each(label, counts.size(), kernel, fewest_points);
+  if (list.size() > 0) for_each(label, counts.size(), kernel, marking::fewest_shares);
   return list;
 }
 
-}  // namespace voxspan::skeleton
+}  // namespace voxspan

@@ -2,21 +2,18 @@
 
 // Lists in the kernels' memory.
 
+#include <cstdint>
 #include <vector>
 
-#include "core/label/slab.hpp"
+#include "core/exec/device.hpp"
 
-namespace voxspan::skeleton {
-
-/// Fewer points are not worth a CPU's thread, and fewer chains.
-inline constexpr Index fewest_points = 4096;
-inline constexpr Index fewest_chains = 256;
+namespace voxspan {
 
 /// Turns counts into the places at which so many begin, and returns the total.
 Index place_in_order(const DeviceArray<Index>& counts);
 
-/// The places of the first `count` marks that are not 0, ascending.
-DeviceArray<Id> list_marked(const std::uint8_t* marks, Index count);
+/// The places of the first `count` marks that are not 0, ascending. `count` is below 2^32.
+DeviceArray<std::uint32_t> list_marked(const std::uint8_t* marks, Index count);
 
 template <class T>
 DeviceArray<T> joined(std::vector<DeviceArray<T>> parts) {
@@ -32,4 +29,4 @@ DeviceArray<T> joined(std::vector<DeviceArray<T>> parts) {
   return all;
 }
 
-}  // namespace voxspan::skeleton
+}  // namespace voxspan
