@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "core/exec/blocks.hpp"
 #include "core/objects/summary.hpp"
 #include "core/relate/pair_table.hpp"
 #include "core/relate/relations.hpp"
@@ -123,22 +124,30 @@ FurtherTable Contacts::table(const Selection& kept) {
   foreign_ends = to_owners_->answer(foreign_ends);
 
   const StepAreas areas(frame);
-  Buffer<Contact> contacts;
-  contacts.reserve(meetings_.size());
-  for (const Meeting& meeting : std::exchange(meetings_, {})) {
+  const auto contact_of = [&](const Meeting& meeting) {
     const auto [number, other] = meeting.key;
     const End first = own_end(number);
     const End second =
         other <= all_.own_rows().end
             ? own_end(other)
             : foreign_ends[std::ranges::lower_bound(foreign_, other) - foreign_.begin()];
-    if (first.label == 0 || second.label == 0) continue;
     const Index* const counts = meeting.counts.at;
-    contacts.push_back({first.label, second.label, areas.of_faces(counts), areas.crofton(counts),
-                        flat_area(areas, meeting),
-                        length_between(frame, first.centroid, second.centroid),
-                        counts[relate::neck_term]});
-  }
+    return Contact{first.label,
+                   second.label,
+                   areas.of_faces(counts),
+                   areas.crofton(counts),
+                   flat_area(areas, meeting),
+                   length_between(frame, first.centroid, second.centroid),
+                   counts[relate::neck_term]};
+  };
+  Buffer<Contact> contacts(meetings_.size());
+  const Index blocks = block_count(std::ssize(contacts), 1024);
+  for_each_block("voxspan::relate::contacts", blocks, [&](Index block) {
+    const Range some = even_share(std::ssize(contacts), blocks, block);
+    for (Index i = some.begin; i < some.end; ++i) contacts[i] = contact_of(meetings_[i]);
+  });
+  meetings_ = Buffer<Meeting>();
+  std::erase_if(contacts, [](const Contact& row) { return row.first == 0 || row.second == 0; });
   return table_of_contacts(context_, std::move(contacts), with_necks_);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <queue>
 
@@ -19,18 +20,20 @@ namespace voxspan::relate {
 ///
 /// Rows come as sorted runs, which are merged whenever the later ones reach a third of the first.
 /// They wait packed, at some 20 bytes each: most counts are small, and in a lattice three of four
-/// pairs meet only at an edge or a corner, which is known only at the end.
+/// pairs meet only at an edge or a corner, which is known only at the end. A GPU mostly gives a
+/// single run, which is spared that.
 template <class Row>
 class PairTable {
  public:
   void add(Buffer<Row> more) {
     if (!std::ranges::is_sorted(more, before)) std::ranges::sort(more, before);
-    std::size_t bytes = 0;
-    std::byte trial[most_row_bytes];
-    for (const Row& row : more) bytes += static_cast<std::size_t>(pack(row, trial) - trial);
-    std::byte* end = runs_.emplace_back(bytes).data();
-    for (const Row& row : more) end = pack(row, end);
-    waiting_ += bytes;
+    if (only_run_.empty() && runs_.front().empty() &&
+        std::ranges::adjacent_find(more, {}, &Row::key) == more.end()) {
+      only_run_ = std::move(more);
+      return;
+    }
+    add_packed(std::exchange(only_run_, {}));
+    add_packed(more);
     if (3 * waiting_ > runs_.front().size()) merge_runs();
   }
 
@@ -67,6 +70,10 @@ class PairTable {
   }
 
   Buffer<Row> take(bool (*wanted)(const Row&) = [](const Row& /*any*/) { return true; }) {
+    if (!only_run_.empty()) {
+      std::erase_if(only_run_, std::not_fn(wanted));
+      return std::exchange(only_run_, {});
+    }
     const Bytes packed = std::exchange(merge_runs(), {});
     std::size_t count = 0;
     for (Cursor at(packed); at.is_valid; at.advance()) count += wanted(at.row) ? 1 : 0;
@@ -107,7 +114,18 @@ class PairTable {
     const std::byte* end;
   };
 
+  void add_packed(const Buffer<Row>& rows) {
+    if (rows.empty()) return;
+    std::size_t bytes = 0;
+    std::byte trial[most_row_bytes];
+    for (const Row& row : rows) bytes += static_cast<std::size_t>(pack(row, trial) - trial);
+    std::byte* end = runs_.emplace_back(bytes).data();
+    for (const Row& row : rows) end = pack(row, end);
+    waiting_ += bytes;
+  }
+
   Bytes& merge_runs() {
+    add_packed(std::exchange(only_run_, {}));
     if (waiting_ == 0) return runs_.front();
     std::vector<Cursor> cursors(runs_.begin(), runs_.end());
     const auto later = [](const Cursor* a, const Cursor* b) { return before(b->row, a->row); };
@@ -136,6 +154,7 @@ class PairTable {
     return runs_.front() = std::move(merged);
   }
 
+  Buffer<Row> only_run_;
   /// Only in the first is each key sure to occur once.
   std::vector<Bytes> runs_{1};
   /// The bytes of the others.

@@ -11,9 +11,14 @@ Numbering::Numbering(const Scene& scene, std::span<const Index> keys, std::optio
   if (left_out) std::erase(keys_, *left_out);
   sort_distinct(keys_);
   Buffer<Id> numbers(keys.size());
-  std::ranges::transform(keys, numbers.begin(), [&](Index key) {
-    return key == left_out ? 0
-                           : static_cast<Id>(std::ranges::upper_bound(keys_, key) - keys_.begin());
+  // Most pieces are the first of their object, and so have the next key.
+  Id seen = 0;
+  std::ranges::transform(keys, numbers.begin(), [&](Index key) -> Id {
+    if (key == left_out) return 0;
+    if (seen < keys_.size() && keys_[seen] == key) return ++seen;
+    const auto number = static_cast<Id>(std::ranges::upper_bound(keys_, key) - keys_.begin());
+    seen = std::max(seen, number);
+    return number;
   });
   numbers_ = DeviceArray<Id>::copy_of(numbers);
 }

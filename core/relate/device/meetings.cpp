@@ -10,8 +10,9 @@ namespace voxspan::relate {
 
 /// Takes the 13 steps that lead backwards in raster order.
 struct CountMeetings {
+  using Counts = decltype(Meeting::counts);
   static constexpr bool gives_names = false;
-  static constexpr bool takes_lanes = true;
+  static constexpr bool is_sparse = true;
 
   Scene scene;
   const Id* numbers;
@@ -21,8 +22,42 @@ struct CountMeetings {
   VOXSPAN_INLINE void operator()(const Place& place, Cache& cache, Word lane = all_bits) const {
     const Spans& spans = scene.spans;
     if ((spans.bits[place.word] & lane) == 0 || (scene.is_seam && place.z == 0)) return;
-    Runs own;
-    own.list(spans, numbers, place.word, lane);
+    const Word entries = spans.entries(place.word);
+    Word left = spans.bits[place.word] & lane;
+    const Word through_first = left ^ (left - 1);
+    const Id* piece =
+        spans.piece + spans.first[place.word] + count_bits(entries & through_first) - 1;
+    for (Word later = entries & ~through_first; left != 0; ++piece) {
+      const Word before_next = ~later & (later - 1);
+      const Run own{left & before_next, numbers[*piece]};
+      later = without_lowest_bit(later);
+      left &= ~before_next;
+      if (own.number == 0) continue;
+      meet_earlier_rows(place, own, cache);
+      if (scene.is_seam) continue;
+      meet_next_word(place, own, place.word, -1, 0, cache);
+      const Word abutting = own.mask & entries & spans.bits[place.word] << 1U;
+      if (abutting == 0 || !differ(own.number, numbers[piece[-1]])) continue;
+      cache.add(key_of(own.number, numbers[piece[-1]]), [&](Counts& counts) {
+        ++counts.at[0];
+        add_faces(counts, 0, own.number > numbers[piece[-1]], 1);
+        raise_neck(counts, voxel_of(place.word), voxel_of(place.word) - 1, abutting);
+      });
+    }
+  }
+
+ private:
+  /// What a lane of a word has of one span.
+  struct Run {
+    Word mask;
+    Id number;
+  };
+
+  static VOXSPAN_INLINE bool differ(Id own, Id other) { return other != own && other != 0; }
+  static VOXSPAN_INLINE Word key_of(Id a, Id b) { return a < b ? pair_key(a, b) : pair_key(b, a); }
+
+  template <class Cache>
+  VOXSPAN_INLINE void meet_earlier_rows(const Place& place, const Run& own, Cache& cache) const {
     VOXSPAN_UNROLL
     for (int row = 0; row < 4; ++row) {
       if (row == 3 && scene.is_seam) return;
@@ -35,83 +70,38 @@ struct CountMeetings {
       meet_next_word(place, own, beside, -1, kind + 1, cache);
       meet_next_word(place, own, beside, 1, kind + 1, cache);
     }
-    for (int i = 0; i < own.count; ++i) {
-      const Word steps = own.masks[i] & own.abutting;
-      if (steps == 0) continue;
-      const Id before = i > 0 ? own.numbers[i - 1] : numbers[own.first_piece[-1]];
-      if (!differ(own.numbers[i], before)) continue;
-      auto& counts = cache[key_of(own.numbers[i], before)];
-      ++counts.at[0];
-      add_faces(counts, 0, own.numbers[i] > before, 1);
-      raise_neck(counts, voxel_of(place.word), voxel_of(place.word) - 1, steps);
-    }
-    meet_next_word(place, own, place.word, -1, 0, cache);
   }
-
- private:
-  /// The spans in a lane of a word, in order.
-  struct Runs {
-    int count = 0;
-    Word bits = 0;
-    /// Where one begins right after another of the word.
-    Word abutting = 0;
-    const Id* first_piece = nullptr;
-    Word masks[word_bits];
-    Id numbers[word_bits];
-
-    VOXSPAN_INLINE void list(const Spans& spans, const Id* of_pieces, Index word, Word lane) {
-      const Word entries = spans.entries(word);
-      Word left = bits = spans.bits[word] & lane;
-      const Word through_first = left ^ (left - 1);
-      abutting = entries & spans.bits[word] << 1U;
-      const Id* piece = first_piece =
-          spans.piece + spans.first[word] + count_bits(entries & through_first) - 1;
-      for (Word later = entries & ~through_first; left != 0; ++count) {
-        const Word before_next = ~later & (later - 1);
-        later = without_lowest_bit(later);
-        masks[count] = left & before_next;
-        numbers[count] = of_pieces[*piece++];
-        left &= ~before_next;
-      }
-    }
-  };
-
-  static VOXSPAN_INLINE bool differ(Id a, Id b) { return a != b && a != 0 && b != 0; }
-  static VOXSPAN_INLINE Word key_of(Id a, Id b) { return a < b ? pair_key(a, b) : pair_key(b, a); }
 
   /// The steps to the word `beside` that stay in its column: straight on, and sideways.
   template <class Cache>
-  VOXSPAN_INLINE void meet_row(const Place& place, const Runs& own, Index beside, int kind,
+  VOXSPAN_INLINE void meet_row(const Place& place, const Run& own, Index beside, int kind,
                                Cache& cache) const {
     const Spans& spans = scene.spans;
-    const Word bits = spans.bits[beside];
+    const Word mask = own.mask;
+    Word left = spans.bits[beside] & (mask | mask << 1U | mask >> 1U);
+    if (left == 0) return;
     const Word entries = spans.entries(beside);
-    const Id* const pieces = spans.piece + spans.first[beside];
-    for (int i = 0; i < own.count; ++i) {
-      const Word mask = own.masks[i];
-      Word left = bits & (mask | mask << 1U | mask >> 1U);
-      if (left == 0) continue;
-      const Word through_first = left ^ (left - 1);
-      const Id* piece = pieces + count_bits(entries & through_first) - 1;
-      for (Word later = entries & ~through_first; left != 0; later = without_lowest_bit(later)) {
-        const Word before_next = ~later & (later - 1);
-        const Word theirs = left & before_next;
-        left &= ~before_next;
-        const Id number = numbers[*piece++];
-        if (!differ(own.numbers[i], number)) continue;
-        auto& counts = cache[key_of(own.numbers[i], number)];
+    const Word through_first = left ^ (left - 1);
+    const Id* piece = spans.piece + spans.first[beside] + count_bits(entries & through_first) - 1;
+    for (Word later = entries & ~through_first; left != 0; later = without_lowest_bit(later)) {
+      const Word before_next = ~later & (later - 1);
+      const Word theirs = left & before_next;
+      left &= ~before_next;
+      const Id number = numbers[*piece++];
+      if (!differ(own.number, number)) continue;
+      cache.add(key_of(own.number, number), [&](Counts& counts) {
         counts.at[kind] += count_bits(mask & theirs);
         counts.at[kind + 1] += count_bits(mask & theirs << 1U) + count_bits(mask & theirs >> 1U);
-        if (kind == 5) continue;
-        add_faces(counts, kind, own.numbers[i] > number, count_bits(mask & theirs));
+        if (kind == 5) return;
+        add_faces(counts, kind, own.number > number, count_bits(mask & theirs));
         raise_neck(counts, voxel_of(place.word), voxel_of(beside), mask & theirs);
-      }
+      });
     }
   }
 
   /// The one step that leaves the column by `dx`.
   template <class Cache>
-  VOXSPAN_INLINE void meet_next_word(const Place& place, const Runs& own, Index beside, int dx,
+  VOXSPAN_INLINE void meet_next_word(const Place& place, const Run& own, Index beside, int dx,
                                      int kind, Cache& cache) const {
     const Spans& spans = scene.spans;
     const int last_column = spans.grid.row_words - 1;
@@ -122,18 +112,17 @@ struct CountMeetings {
     const int from = dx < 0 ? 0 : edge;
     const int to = dx < 0 ? edge : 0;
     const Index word = beside + (wraps ? -dx * last_column : dx);
-    if (!has_bit(own.bits, from) || !has_bit(spans.bits[word], to)) return;
-    const Id mine = own.numbers[dx < 0 ? 0 : own.count - 1];
+    if (!has_bit(own.mask, from) || !has_bit(spans.bits[word], to)) return;
     const Id number = numbers[spans.piece[spans.span_at(word, to)]];
-    if (!differ(mine, number)) return;
-    auto& counts = cache[key_of(mine, number)];
-    ++counts.at[kind];
-    if (kind != 0) return;
-    add_faces(counts, kind, mine > number, 1);
-    raise_neck(counts, voxel_of(place.word) + from, voxel_of(word) + to, 1);
+    if (!differ(own.number, number)) return;
+    cache.add(key_of(own.number, number), [&](Counts& counts) {
+      ++counts.at[kind];
+      if (kind != 0) return;
+      add_faces(counts, kind, own.number > number, 1);
+      raise_neck(counts, voxel_of(place.word) + from, voxel_of(word) + to, 1);
+    });
   }
 
-  template <class Counts>
   static VOXSPAN_INLINE void add_faces(Counts& counts, int kind, bool first_is_behind, int faces) {
     const int axis = 2 - (kind + 1) / 2;
     counts.at[normal_term + axis] += first_is_behind ? faces : -faces;
@@ -144,7 +133,6 @@ struct CountMeetings {
     return squares.data == nullptr ? 0 : Place::of(grid, word).first_voxel(grid);
   }
 
-  template <class Counts>
   VOXSPAN_INLINE void raise_neck(Counts& counts, Index here, Index there, Word steps) const {
     if (squares.data == nullptr) return;
     for (; steps != 0; steps = without_lowest_bit(steps)) {
@@ -157,7 +145,7 @@ struct CountMeetings {
 
 namespace {
 
-using Found = Tallies<decltype(Meeting::counts)>;
+using Found = Tallies<CountMeetings::Counts>;
 
 /// By counting, and then within each first number: a GPU would wait long for a sort of the rows.
 Buffer<Meeting> in_order(const Found& found) {
@@ -171,15 +159,19 @@ Buffer<Meeting> in_order(const Found& found) {
   for (Id i = 0; const auto& tallied : found.all) {
     order[ends[first_of(tallied) - lowest]++] = pair_key(static_cast<Id>(tallied.key), i++);
   }
-  for (Id begin = 0; const Id end : ends) {
-    if (end > begin) std::sort(order.begin() + std::exchange(begin, end), order.begin() + end);
-  }
-  Buffer<Meeting> meetings;
-  meetings.reserve(order.size());
-  for (const Word place : order) {
-    const auto& [key, counts] = found.all[static_cast<Id>(place)];
-    meetings.push_back({{static_cast<Id>(key >> 32U), static_cast<Id>(key)}, counts});
-  }
+  Buffer<Meeting> meetings(order.size());
+  const Index blocks = block_count(std::ssize(order), 4096);
+  for_each_block("voxspan::relate::order", blocks, [&](Index block) {
+    const Range firsts = even_share(std::ssize(ends), blocks, block);
+    for (Index first = firsts.begin; first < firsts.end; ++first) {
+      const Id begin = first == 0 ? 0 : ends[first - 1];
+      std::sort(order.begin() + begin, order.begin() + ends[first]);
+      for (Id i = begin; i < ends[first]; ++i) {
+        const auto& [key, counts] = found.all[static_cast<Id>(order[i])];
+        meetings[i] = {{static_cast<Id>(key >> 32U), static_cast<Id>(key)}, counts};
+      }
+    }
+  });
   return meetings;
 }
 
@@ -187,7 +179,7 @@ Buffer<Meeting> in_order(const Found& found) {
 
 void count_meetings(const NumberedScene& scene, Dense squares, const TakeRows<Meeting>& take) {
   constexpr Index usual_neighbours = 16;
-  tally_by_key<decltype(Meeting::counts)>("voxspan::relate::meetings", scene.scene.spans.grid,
+  tally_by_key<CountMeetings::Counts>("voxspan::relate::meetings", scene.scene.spans.grid,
                                           usual_neighbours * scene.largest,
                                           CountMeetings{scene.scene, scene.numbers, squares},
                                           [&](const Found& found) { take(in_order(found)); });

@@ -7,7 +7,7 @@ namespace voxspan::relate {
 
 struct CountOverlaps {
   static constexpr bool gives_names = true;
-  static constexpr bool takes_lanes = false;
+  static constexpr bool is_sparse = false;
 
   Spans spans;
   const Id* numbers;

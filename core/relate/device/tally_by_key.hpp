@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "core/exec/launch.hpp"
+#include "core/exec/lists.hpp"
 #include "core/exec/primitives/compact.hpp"
 #include "core/measure/fold.hpp"
 #include "core/relate/counts.hpp"
@@ -66,6 +67,11 @@ class TallyCache {
     return oldest.counts;
   }
 
+  template <class Add>
+  VOXSPAN_INLINE void add(Word key, const Add& add_to) {
+    add_to((*this)[key]);
+  }
+
   /// Half a key that stands for a whole one, and is not 0.
   [[nodiscard]] VOXSPAN_INLINE Id name_of(Word key) const { return names_.slot_of(key) + 1; }
 
@@ -85,37 +91,110 @@ class TallyCache {
   Tallied<Counts> entries_[sets * ways];
 };
 
+/// Stands in for a cache, to find out whether there is anything to count.
+struct Probe {
+  bool is_asked = false;
+
+  template <class Add>
+  VOXSPAN_INLINE void add(Word /*key*/, const Add& /*add_to*/) {
+    is_asked = true;
+  }
+};
+
+/// Stands in for one too, and counts only for the least key above `done`. That stays in registers,
+/// and a GPU's threads then all go to their caches at the same place.
+template <class Counts>
+struct NextKey {
+  Word done;
+  Tallied<Counts> least{all_bits, {}};
+  bool has_more = false;
+
+  template <class Add>
+  VOXSPAN_INLINE void add(Word key, const Add& add_to) {
+    if (key <= done) return;
+    has_more |= key != least.key && least.key != all_bits;
+    if (key < least.key) least = {key, {}};
+    if (key == least.key) add_to(least.counts);
+  }
+};
+
+/// Few words of a sparse Count have anything to count, and a GPU's other threads would wait for
+/// them. So it first lists the lanes of words that have.
+inline constexpr Lanes sparse_lanes{2};
+
+template <class Count>
+struct ProbeLanes {
+  Count count;
+  Grid grid;
+  Index first_word;
+  std::uint8_t* has_any;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index lane) const {
+    constexpr Lanes lanes = sparse_lanes;
+    Probe probe;
+    count(Place::of(grid, first_word + lanes.strip_of(lane)), probe, lanes.bits_of(lane));
+    has_any[lane] = probe.is_asked ? 1 : 0;
+  }
+};
+
 template <class Counts, class Count>
 struct TallyKernel {
   static constexpr int strip_rows = 16;
-  /// A narrow lane meets fewer keys, so that they stay in the cache.
-  static constexpr int lane_shift = Count::takes_lanes ? 1 : 0;
 
   Count count;
   Grid grid;
   KeySlots slots;
   Counts* counts;
   KeySlots names;
-  /// Of words if the kernels work in blocks, and else of strips.
+  /// Of words if the kernels work in blocks or the count is sparse, and else of strips.
   Range band;
+  /// For a sparse count.
+  const Id* lanes = nullptr;
+  Index lane_count = 0;
+  Index threads = 0;
 
   static Index units_in(const Grid& grid) {
-    return work_in_blocks() ? grid.words() : Strips{strip_rows}.count(grid);
+    return work_in_blocks() || Count::is_sparse ? grid.words() : Strips{strip_rows}.count(grid);
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(Index thread) const {
     if (load_shared(slots.is_full) != 0) return;
     TallyCache<Counts, 1, 4> cache(slots, counts, names);
-    const Lanes lanes{lane_shift};
-    [[maybe_unused]] const Word lane = lanes.bits_of(thread);
-    Strips{strip_rows}.walk(grid, band.begin + lanes.strip_of(thread), [&](const Place& place) {
-      if constexpr (Count::takes_lanes) {
-        count(place, cache, lane);
-      } else {
-        count(place, cache);
+    if constexpr (Count::is_sparse) {
+      constexpr Lanes cut = sparse_lanes;
+      for (Index i = thread; i < lane_count; i += threads) {
+        const Place place = Place::of(grid, band.begin + cut.strip_of(lanes[i]));
+        for (NextKey<Counts> next{0};; next = {next.least.key}) {
+          count(place, next, cut.bits_of(lanes[i]));
+          fold(cache[next.least.key], next.least.counts, Plainly{});
+          if (!next.has_more) break;
+        }
       }
-    });
+    } else {
+      Strips{strip_rows}.walk(grid, band.begin + thread,
+                              [&](const Place& place) { count(place, cache); });
+    }
     cache.flush();
+  }
+
+  /// A part at a time, which bounds the list.
+  void run_sparse(const char* label) const {
+    // More would only queue for the same few keys, as between phases.
+    constexpr Index most_threads = Index{1} << 20U;
+    const auto affordable = static_cast<Index>(kernel_budget().room() / 256);
+    const Index part = std::clamp<Index>(affordable, 1024, Index{1} << 24U);
+    for (TallyKernel own = *this; !own.band.empty(); own.band.begin += part) {
+      const DeviceArray<std::uint8_t> has_any(
+          sparse_lanes.threads_for(std::min(part, own.band.size())));
+      for_each("voxspan::relate::probe", has_any.size(),
+               ProbeLanes<Count>{count, grid, own.band.begin, has_any.data()});
+      const DeviceArray<Id> listed = list_marked(has_any.data(), has_any.size());
+      if (listed.size() == 0) continue;
+      own.lanes = listed.data();
+      own.lane_count = listed.size();
+      own.threads = std::min(listed.size(), most_threads);
+      for_each(label, own.threads, own);
+    }
   }
 
   void run_block(Range words) const {
@@ -138,7 +217,11 @@ struct TallyKernel {
         });
       }
     }
-    for_each(label, Lanes{lane_shift}.threads_for(band.size()), *this);
+    if constexpr (Count::is_sparse) {
+      run_sparse(label);
+    } else {
+      for_each(label, band.size(), *this);
+    }
   }
 };
 

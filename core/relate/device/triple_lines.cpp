@@ -7,7 +7,7 @@ namespace voxspan::relate {
 /// Walks along a row and the three before it, from one change in any of them to the next.
 struct CountTripleLines {
   static constexpr bool gives_names = true;
-  static constexpr bool takes_lanes = false;
+  static constexpr bool is_sparse = false;
 
   Scene scene;
   const Id* numbers;

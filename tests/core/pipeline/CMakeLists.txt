@@ -1,6 +1,6 @@
 voxspan_test(
   pipeline_test
-  SOURCES flood_fill.cpp library_test.cpp machine_test.cpp property_test.cpp
-          read_ahead_test.cpp values_test.cpp
+  SOURCES contacts_test.cpp flood_fill.cpp library_test.cpp machine_test.cpp
+          property_test.cpp read_ahead_test.cpp values_test.cpp
   LINK voxspan_api
   RANKS 1 2 5)
