@@ -29,7 +29,9 @@ class BallPainter {
           3 * planes * radii.plane_bytes() + Balls::bytes_for(context.frame.shape, planes);
       return static_cast<std::size_t>(bytes) <= working_bytes(context.plan);
     };
-    const Index deepest = divide_up(Index{1} << 28U, context.frame.shape.plane_voxels());
+    // Where two parts meet, the voxels search twice.
+    const Index most_voxels = Index{1} << (kernels_on_host() ? 28U : 30U);
+    const Index deepest = divide_up(most_voxels, context.frame.shape.plane_voxels());
     depth_ = first_where({1, std::min(deepest, axes_[0].length)},
                          [&](Index planes) { return !fits(planes + 1); });
   }

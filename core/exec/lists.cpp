@@ -27,7 +27,8 @@ struct ListMarked {
       counts[thread] = count_bits(found);
       return;
     }
-    for (std::uint32_t* next = list + counts[thread]; found != 0; found = without_lowest_bit(found)) {
+    for (std::uint32_t* next = list + counts[thread]; found != 0;
+         found = without_lowest_bit(found)) {
       *next++ = static_cast<std::uint32_t>(first + lowest_bit(found));
     }
   }

@@ -4,8 +4,8 @@
 // holds its plane. A rank's own come first, in raster order. Then come the ghosts: copies of those
 // in the plane below its own, and then of those above.
 
-#include "core/skeleton/lines.hpp"
 #include "core/exec/lists.hpp"
+#include "core/skeleton/lines.hpp"
 #include "core/volume/context.hpp"
 
 namespace voxspan::skeleton {

@@ -13,8 +13,8 @@
 #include <bit>
 
 #include "core/distance/thickness_map.hpp"
-#include "core/flow/bit_slices.hpp"
 #include "core/exec/lists.hpp"
+#include "core/flow/bit_slices.hpp"
 #include "core/skeleton/post.hpp"
 #include "core/volume/halo.hpp"
 

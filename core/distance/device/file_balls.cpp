@@ -109,35 +109,38 @@ struct StoreFirstBall {
   }
 };
 
+template <class T>
 struct FillBricks {
   Grid grid;
   BallTree tree;
-  Dense from;
+  const T* from;
   const Word* chosen;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index node) const {
     tree.largest[node] = 0;
     if (chosen[node] == 0) return;
     const Corner corner = Corner::of(tree, 0, node);
-    Index* const squares = tree.squares + tree.contents[node];
-    std::uint8_t* const places = tree.places + tree.contents[node];
+    T squares[word_bits];
     int count = 0;
     for (Word left = chosen[node]; left != 0; left = without_lowest_bit(left)) {
       const int place = lowest_bit(left);
       const Index z = corner.z * brick + (place >> 4);
       const Index y = corner.y * brick + (place >> 2 & 3);
       const Index x = corner.x * brick + (place & 3);
-      const Index square = square_at(from, (z * grid.height + y) * grid.width + x);
-      int at = count++;
-      for (; at > 0 && squares[at - 1] < square; --at) {
-        squares[at] = squares[at - 1];
-        places[at] = places[at - 1];
-      }
-      squares[at] = square;
-      places[at] = static_cast<std::uint8_t>(place);
+      squares[count++] = from[(z * grid.height + y) * grid.width + x];
     }
-    places[count - 1] = static_cast<std::uint8_t>(places[count - 1] | BallTree::last_of_brick);
-    tree.largest[node] = squares[0];
+    // Counting those that come first keeps a GPU's threads together, where a sort would not.
+    Word left = chosen[node];
+    for (int i = 0; i < count; ++i, left = without_lowest_bit(left)) {
+      int rank = 0;
+      for (int j = 0; j < i; ++j) rank += squares[j] >= squares[i] ? 1 : 0;
+      for (int j = i; j < count; ++j) rank += squares[j] > squares[i] ? 1 : 0;
+      const auto square = static_cast<Index>(squares[i]);
+      const unsigned mark = rank == count - 1 ? BallTree::last_of_brick : 0;
+      tree.squares[tree.contents[node] + rank] = square;
+      tree.places[tree.contents[node] + rank] = static_cast<std::uint8_t>(lowest_bit(left) | mark);
+      if (rank == 0) tree.largest[node] = square;
+    }
   }
 };
 
@@ -291,7 +294,10 @@ Balls::Balls(const PerAxis<Axis>& axes, const Nesting& nesting, Range planes, De
   tree_.contents = contents_.data();
   tree_.squares = squares_.data();
   tree_.places = places_.data();
-  for_each("voxspan::thickness::fill", bricks, FillBricks{grid, tree_, squares, chosen.data()});
+  with_square_type(squares.type, [&]<class T>(T) {
+    for_each("voxspan::thickness::fill", bricks,
+             FillBricks<T>{grid, tree_, static_cast<const T*>(squares.data), chosen.data()});
+  });
   for (int level = 1; level <= tree_.top_level; ++level) {
     for_each("voxspan::thickness::join", nodes_on(tree_, level), JoinChildren{tree_, level});
   }

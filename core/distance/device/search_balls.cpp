@@ -2,11 +2,15 @@
 // It skips a node whose largest ball is no larger than the tile's lowest voxel, or cannot reach the
 // tile. On the lowest levels the node's ceiling tells which voxels its balls can hold at all, and
 // only those have to be beaten. The first large balls so rule out nearly all others.
+//
+// A GPU's neighbouring threads walk as one, wherever any of them has to go. They meet more nodes
+// so, but none waits while another takes a different branch.
 
 #include <atomic>
 
 #include "core/distance/tile.hpp"
 #include "core/exec/launch.hpp"
+#include "core/exec/lockstep.hpp"
 
 namespace voxspan {
 namespace {
@@ -43,7 +47,6 @@ struct SearchBalls {
     const int z = static_cast<int>(number / across / down) * cube + (within >> 4) * side;
     const int y = static_cast<int>(number / across % down) * cube + (within >> 2 & 3) * side;
     const int x = static_cast<int>(number % across) * cube + (within & 3) * side;
-    if (z >= grid.planes || y >= grid.height || x >= grid.width) return;
 
     Own tile;
     for (auto& plane : tile.squares) {
@@ -53,7 +56,7 @@ struct SearchBalls {
       own = stored == 0 ? Own::settled : static_cast<Number>(stored);
     });
     Number lowest = unpainted(tile.lowest());
-    if (lowest >= tree.largest[tree.first_node[tree.top_level]]) return;
+    if (!for_any_in_lockstep(lowest < tree.largest[tree.first_node[tree.top_level]])) return;
     for (int dz = -periods[0]; dz <= periods[0]; dz += periods[0] > 0 ? periods[0] : 1) {
       for (int dy = -periods[1]; dy <= periods[1]; dy += periods[1] > 0 ? periods[1] : 1) {
         for (int dx = -periods[2]; dx <= periods[2]; dx += periods[2] > 0 ? periods[2] : 1) {
@@ -129,16 +132,17 @@ struct SearchBalls {
       const int z = gap(offset[0], size);
       const int y = gap(offset[1], size);
       const int x = gap(offset[2], size);
-      if (((reach[0] - z) | (reach[1] - y) | (reach[2] - x)) < 0) continue;
+      const bool is_near = ((reach[0] - z) | (reach[1] - y) | (reach[2] - x)) >= 0;
+      if (!for_any_in_lockstep(is_near)) continue;
       const Index node = tree.node(level, at[0], at[1], at[2]);
       const auto largest = static_cast<Number>(tree.largest[node]);
-      if (largest <= lowest) children = 0;
-      if (largest <= lowest || cost(z, y, x) >= largest) continue;
-      const Number to_beat =
-          level < tree.ceiling_levels
-              ? unpainted(tile.lowest_under(metric, tree.ceilings[node], offset, size))
-              : lowest;
-      if (largest <= to_beat) continue;
+      if (!for_any_in_lockstep(largest > lowest)) children = 0;
+      const bool reaches = is_near && largest > lowest && cost(z, y, x) < largest;
+      if (!for_any_in_lockstep(reaches)) continue;
+      Number to_beat = reaches ? lowest : Own::settled;
+      if (reaches && level < tree.ceiling_levels)
+        to_beat = unpainted(tile.lowest_under(metric, tree.ceilings[node], offset, size));
+      if (!for_any_in_lockstep(largest > to_beat)) continue;
       if (level == 0) {
         raise_by_brick(tree.contents[node], offset, to_beat, tile);
         lowest = unpainted(tile.lowest());
@@ -154,7 +158,7 @@ struct SearchBalls {
                                      Own& tile) const {
     for (unsigned place = 0; (place & BallTree::last_of_brick) == 0; ++ball) {
       const auto square = static_cast<Number>(tree.squares[ball]);
-      if (square <= to_beat) break;
+      if (!for_any_in_lockstep(square > to_beat)) break;
       place = tree.places[ball];
       tile.raise(metric, offset[0] + static_cast<int>(place >> 4 & 3),
                  offset[1] + static_cast<int>(place >> 2 & 3),

@@ -180,9 +180,9 @@ Buffer<Meeting> in_order(const Found& found) {
 void count_meetings(const NumberedScene& scene, Dense squares, const TakeRows<Meeting>& take) {
   constexpr Index usual_neighbours = 16;
   tally_by_key<CountMeetings::Counts>("voxspan::relate::meetings", scene.scene.spans.grid,
-                                          usual_neighbours * scene.largest,
-                                          CountMeetings{scene.scene, scene.numbers, squares},
-                                          [&](const Found& found) { take(in_order(found)); });
+                                      usual_neighbours * scene.largest,
+                                      CountMeetings{scene.scene, scene.numbers, squares},
+                                      [&](const Found& found) { take(in_order(found)); });
 }
 
 }  // namespace voxspan::relate

@@ -1,7 +1,7 @@
 #include "core/exec/launch.hpp"
+#include "core/exec/lists.hpp"
 #include "core/label/forest.hpp"
 #include "core/skeleton/anchors.hpp"
-#include "core/exec/lists.hpp"
 #include "core/support/error.hpp"
 
 namespace voxspan::skeleton {

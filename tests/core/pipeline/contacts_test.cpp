@@ -43,7 +43,8 @@ void check_contacts(int width, unsigned values_used, bool wraps, std::minstd_ran
   analysis.labeling.periodic.fill(wraps);
   analysis.measure = {"contacts", "distance"};
   const Kokkos::View<int***, Kokkos::LayoutRight> labels("labels", 4, 5, width);
-  const ResultTable table = label_and_measure(values, analysis, {.labels = labels}).tables.at("contacts");
+  const ResultTable table =
+      label_and_measure(values, analysis, {.labels = labels}).tables.at("contacts");
   kernel_form.as_on_device = true;
   const ResultTable other = label_and_measure(values, analysis).tables.at("contacts");
   kernel_form = {};
@@ -53,9 +54,11 @@ void check_contacts(int width, unsigned values_used, bool wraps, std::minstd_ran
     found[{table.column<Index>("first")[row], table.column<Index>("second")[row]}] = area;
     ++row;
   }
-  EXPECT_EQ(found, faces_between(Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), labels), wraps));
+  EXPECT_EQ(found,
+            faces_between(Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), labels), wraps));
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
-    EXPECT_TRUE(table.columns[i].values == other.columns.at(i).values) << table.columns[i].info.name;
+    EXPECT_TRUE(table.columns[i].values == other.columns.at(i).values)
+        << table.columns[i].info.name;
   }
 }
 
