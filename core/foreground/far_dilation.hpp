@@ -26,7 +26,8 @@ struct FarBall {
 BitArray near_seeds(const FarBall& ball, const BitArray& others, Range held, Range wanted,
                     Index batch);
 
-/// The memory that this takes beside its bits, for each voxel of a batch and of a plane.
+/// The memory that this takes beside its bits, for each voxel of a batch and for each bit of a
+/// plane.
 std::size_t far_batch_bytes(const FarBall& ball);
 inline constexpr std::size_t far_plane_bytes = sizeof(std::int32_t);
 

@@ -157,10 +157,10 @@ double bytes_of_one(const Frame& frame, double radius, bool closes, Index depth)
   if (ball.is_far()) {
     const FarBall far = ball.far();
     const Grid plane(1, far.shape());
-    const Index for_column =
-        far_batch(far, depth) * static_cast<Index>(far_batch_bytes(far)) + Index{far_plane_bytes};
+    const Index for_column = far_batch(far, depth) * static_cast<Index>(far_batch_bytes(far));
     return sizeof(Word) * (plain + times(plane.words(), wide + dilated)) +
-           times(plane.voxels(), for_column);
+           times(plane.voxels(), for_column) +
+           times(plane.words(), word_bits * Index{far_plane_bytes});
   }
   // The ball's rows three times.
   const double offsets = 3 * times(2 * ball.extent()[0] + 1, 2 * ball.extent()[1] + 1);

@@ -26,6 +26,6 @@ std::size_t morphology_bytes(const Frame& frame, const Foreground& rules, Index 
 
 /// A ball that would cost more loads for each word goes by distances (far_dilation.hpp), and not
 /// by its rows (dilation.hpp). Tests lower it, to reach that form. Results never differ.
-inline Index most_loads_for_a_ball = 2500;
+inline Index most_loads_for_a_ball = 1500;
 
 }  // namespace voxspan

@@ -1,42 +1,81 @@
 #include "core/foreground/far_dilation.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/exec/launch.hpp"
+#include "core/exec/vector_loop.hpp"
 #include "core/foreground/dilation.hpp"
 
 namespace voxspan {
 namespace {
 
-/// An item is eight voxels of a plane, whose bits are one byte of a word.
+/// The voxels of an item: a few vectors on a CPU.
+using ItemBits = std::conditional_t<on_host, std::uint32_t, std::uint8_t>;
+constexpr int item_voxels = 8 * sizeof(ItemBits);
+
 template <class T>
 struct CarryReach {
   Grid grid;
   /// Null for a plane without seeds.
   const T* squares;
-  Index weight;
-  Index square;
-  int extent;
-  /// For each column: this plane and so many less one after it are near a seed.
+  T weight;
+  T square;
+  T extent;
+  /// The highest bit of that.
+  T first_stride;
+  /// For each column of the rows' whole words: this plane and so many less one after it are near a
+  /// seed.
   std::int32_t* reach;
   /// Null for a plane that is not wanted.
-  std::uint8_t* near;
+  ItemBits* near;
+
+  /// How many planes the seeds of this one reach in each column, by bisection.
+  KOKKOS_INLINE_FUNCTION void reach_of(const T (&own)[item_voxels],
+                                       T (&planes)[item_voxels]) const {
+    for (T stride = first_stride; stride > 0; stride /= 2) {
+      VOXSPAN_VECTOR_LOOP
+      for (int i = 0; i < item_voxels; ++i) {
+        const auto further = static_cast<T>(planes[i] + stride);
+        const T tried = further < extent ? further : extent;
+        const bool fits = static_cast<T>(tried * tried * weight) <= static_cast<T>(square - own[i]);
+        planes[i] = fits ? tried : planes[i];
+      }
+    }
+    VOXSPAN_VECTOR_LOOP
+    for (int i = 0; i < item_voxels; ++i) {
+      planes[i] = own[i] <= square ? static_cast<T>(planes[i] + 1) : T{0};
+    }
+  }
 
   KOKKOS_INLINE_FUNCTION void operator()(Index item) const {
-    const auto row_bytes = static_cast<std::uint32_t>(grid.row_words * 8);
-    const std::uint32_t row = static_cast<std::uint32_t>(item) / row_bytes;
-    const int first = static_cast<int>(static_cast<std::uint32_t>(item) - row * row_bytes) * 8;
-    unsigned bits = 0;
-    for (int bit = 0; bit < 8 && first + bit < grid.width; ++bit) {
-      const Index voxel = Index{row} * grid.width + first + bit;
-      int planes = reach[voxel] > 0 ? reach[voxel] - 1 : 0;
-      // It falls by one in a plane, so this loop runs once on average.
-      const Index left = squares == nullptr ? -1 : square - widened(squares[voxel]);
-      while (planes <= extent && weight * planes * planes <= left) ++planes;
-      reach[voxel] = planes;
-      bits |= (planes > 0 ? 1U : 0U) << static_cast<unsigned>(bit);
+    const auto row_items = static_cast<std::uint32_t>(grid.row_words * (word_bits / item_voxels));
+    const std::uint32_t row = static_cast<std::uint32_t>(item) / row_items;
+    const int first =
+        static_cast<int>(static_cast<std::uint32_t>(item) - row * row_items) * item_voxels;
+    if (first >= grid.width) return;
+    T planes[item_voxels] = {};
+    if (squares != nullptr) {
+      const T* const from = squares + Index{row} * grid.width + first;
+      T own[item_voxels];
+      if (first + item_voxels <= grid.width) {
+        for (int i = 0; i < item_voxels; ++i) own[i] = from[i];
+      } else {
+        for (int i = 0; i < item_voxels; ++i)
+          own[i] = first + i < grid.width ? from[i] : too_far<T>;
+      }
+      reach_of(own, planes);
     }
-    if (near != nullptr) near[item] |= static_cast<std::uint8_t>(bits);
+    std::int32_t* const columns = reach + item * item_voxels;
+    std::uint32_t bits = 0;
+    VOXSPAN_VECTOR_LOOP
+    for (int i = 0; i < item_voxels; ++i) {
+      const auto fresh = static_cast<std::int32_t>(planes[i]);
+      const std::int32_t most = columns[i] > fresh ? columns[i] - 1 : fresh;
+      columns[i] = most;
+      bits |= (most > 0 ? 1U : 0U) << i;
+    }
+    if (near != nullptr) near[item] |= static_cast<ItemBits>(bits);
   }
 };
 
@@ -50,7 +89,7 @@ class Sweeps {
         batch_(batch),
         plane_(1, ball.shape()),
         storage_(batch * plane_.voxels() * static_cast<Index>(far_batch_bytes(ball))),
-        reach_(plane_.voxels()) {}
+        reach_(plane_.words() * word_bits) {}
 
   /// Adds what the seeds on one side are near to.
   void run(bool ascends, Word* near) {
@@ -86,11 +125,12 @@ class Sweeps {
   void carry(Index z, Word* near) const {
     const T* const own =
         holds(held_, z) ? squares().as<T>() + (z - measured_.begin) * plane_.voxels() : nullptr;
-    for_each("voxspan::morphology::carry", plane_.words() * 8,
-             CarryReach<T>{plane_, own, ball_.axes[0].weight, ball_.square,
-                           static_cast<int>(ball_.extent_z), reach_.data(),
-                           reinterpret_cast<std::uint8_t*>(near)},
-             1024);
+    const auto extent = static_cast<T>(ball_.extent_z);
+    for_each("voxspan::morphology::carry", plane_.words() * (word_bits / item_voxels),
+             CarryReach<T>{plane_, own, static_cast<T>(ball_.axes[0].weight),
+                           static_cast<T>(ball_.square), extent, std::bit_floor(extent),
+                           reach_.data(), reinterpret_cast<ItemBits*>(near)},
+             512);
   }
 
   const FarBall& ball_;
