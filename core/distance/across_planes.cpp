@@ -6,6 +6,7 @@
 // all ranks, as round one large ball, is it transposed.
 
 #include <algorithm>
+#include <bit>
 
 #include "core/distance/column_bands.hpp"
 #include "core/distance/face_squares.hpp"
@@ -47,7 +48,8 @@ class PassAlongZ {
     in_place_ = smallest_over(ranks_, int{lies_ready && copy_bytes <= room}) != 0;
     // A band, its copy and its values take at most half of the room.
     const Index voxels = std::min(room / 2 / (2 * square_bytes_ + value_bytes_), Index{1} << 26U);
-    const Index width = in_place_ ? all : std::max<Index>(voxels / deepest_, 1);
+    const auto fitting = static_cast<std::size_t>(std::max<Index>(voxels / deepest_, 1));
+    const Index width = in_place_ || voxels / deepest_ >= all ? all : static_cast<Index>(std::bit_floor(fitting));
     face_room_ = in_place_ ? room - copy_bytes : room / 2;
     for (Index first = 0; first < all; first += width) {
       const Range columns{first, std::min(first + width, all)};

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
 #include "core/volume/context.hpp"
-#include "core/volume/scratch_file.hpp"
+#include "core/volume/squeezed_file.hpp"
 
 namespace voxspan::split {
 
@@ -36,10 +37,13 @@ class Spill {
     Index size = 0;
   };
 
+  /// Calls move(offset in the file, offset in the place's bytes, count) on the host's threads.
+  static void for_each_part(const Place& place, const std::function<void(Index, Index, Index)>& move);
+
   const std::string& folder_;
   std::size_t& room_;
   std::vector<Place> places_;
-  std::optional<ScratchFile> file_;
+  std::optional<SqueezedFile> file_;
   Index file_end_ = 0;
 };
 

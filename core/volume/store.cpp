@@ -1,9 +1,11 @@
 #include "core/volume/store.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "core/exec/blocks.hpp"
+#include "core/volume/squeezed_file.hpp"
 
 namespace voxspan {
 
@@ -12,6 +14,14 @@ namespace {
 VolumeInfo info_of(Shape shape, DataType type, std::optional<Index> row_length) {
   shape.x = row_length.value_or(shape.x);
   return {.shape = shape, .type = type, .fill_value = {}};
+}
+
+/// No wider than the bands of columns that a pass along z takes, if it can be.
+Index block_bytes(Index planes, DataType type) {
+  if (kernel_form.blocks > 0) return 64 * kernel_form.blocks;
+  const auto columns = std::bit_floor(
+      static_cast<std::size_t>(std::max<Index>((Index{1} << 26U) / std::max<Index>(planes, 1), 4096)));
+  return std::min(static_cast<Index>(columns * size_of(type)), SqueezedFile::largest_block);
 }
 
 }  // namespace
@@ -34,7 +44,8 @@ VolumeStore::VolumeStore(const VolumeInfo& info, Range planes, Index most_planes
     host_.resize(bytes);
     room_ = &room.on_host;
   } else {
-    file_.emplace(scratch);
+    file_ = std::make_unique<SqueezedFile>(scratch, plane_bytes(), block_bytes(most_planes, info.type));
+    file_->grow_to(static_cast<Index>(bytes));
   }
   if (room_ != nullptr) *room_ -= share_;
 }
@@ -95,11 +106,20 @@ void VolumeStore::for_each_part(const Pieces& pieces,
   const Index total = pieces.count * pieces.bytes;
   const Index stride = plane_bytes();
   const Index blocks = block_count(total, Index{1} << 20U);
+  const auto stored = [&](Index at) {
+    return pieces.offset + at / pieces.bytes * stride + at % pieces.bytes;
+  };
+  // Threads share none of a file's blocks.
+  const auto cut_before = [&](Index at) {
+    if (!file_ || at == total) return at;
+    return at - std::min(file_->into_block(stored(at)), at % pieces.bytes);
+  };
   for_each_block("voxspan::store", blocks, [&](Index block) {
-    const Range own = even_share(total, blocks, block);
+    const Range share = even_share(total, blocks, block);
+    const Range own{cut_before(share.begin), cut_before(share.end)};
     for (Index at = own.begin, bytes = 0; at < own.end; at += bytes) {
       bytes = std::min(own.end - at, pieces.bytes - at % pieces.bytes);
-      move(pieces.offset + at / pieces.bytes * stride + at % pieces.bytes, at, bytes);
+      move(stored(at), at, bytes);
     }
   });
 }

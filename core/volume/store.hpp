@@ -1,12 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "core/volume/context.hpp"
-#include "core/volume/scratch_file.hpp"
 
 namespace voxspan {
+
+class SqueezedFile;
 
 /// Keeps this rank's planes of a volume that one step makes for later ones: where the kernels run
 /// if the plan has room for it there, else on the host, else in a scratch file.
@@ -42,7 +44,8 @@ class VolumeStore final : public SlabSource {
   /// Only for a resident store: takes other memory, with all its planes, in place of its own.
   void replace(DeviceArray<std::byte> values) { device_ = std::move(values); }
 
-  /// Whole planes, or the same `columns` (flat indices) of each, without gaps between them.
+  /// Whole planes, or the same `columns` (flat indices) of each, without gaps between them. A
+  /// file is fastest for bands of columns that are a power of two wide.
   void read(Range planes, void* to) const { read(planes, all_columns(), to); }
   void write(Range planes, const void* from) { write(planes, all_columns(), from); }
   void read(Range planes, Range columns, void* to) const;
@@ -76,7 +79,7 @@ class VolumeStore final : public SlabSource {
   bool is_resident_ = false;
   DeviceArray<std::byte> device_;
   Bytes host_;
-  std::optional<ScratchFile> file_;
+  std::unique_ptr<SqueezedFile> file_;
 };
 
 /// Copies `count` pieces of `bytes` each, which begin a stride apart, on a GPU.
