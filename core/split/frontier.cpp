@@ -57,9 +57,8 @@ void Names::follow(const Names& later) {
   for_each_block("voxspan::split::follow_names", blocks, [&](Index block) {
     const Range own = even_share(std::ssize(names), blocks, block);
     for (Key& name : std::span(names).subspan(own.begin, own.size())) {
-      const auto found = std::ranges::lower_bound(later.keys, name);
-      if (found == later.keys.end() || *found != name) continue;
-      name = later.names[static_cast<std::size_t>(found - later.keys.begin())];
+      const auto at = static_cast<std::size_t>(keys_below(later.keys.data(), std::ssize(later.keys), name));
+      if (at < later.keys.size() && later.keys[at] == name) name = later.names[at];
     }
   });
 }

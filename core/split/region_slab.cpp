@@ -3,6 +3,7 @@
 #include "core/exec/blocks.hpp"
 #include "core/label/label.hpp"
 #include "core/label/paint.hpp"
+#include "core/support/sort_distinct.hpp"
 
 namespace voxspan::split {
 namespace {
@@ -29,6 +30,29 @@ Slab unset_slab(const Grid& grid, Index spans, Index pieces) {
   return slab;
 }
 
+/// One for each name, in the order of the first piece that has it.
+struct NewPieces {
+  Buffer<Key> names;
+  /// For each old piece.
+  Buffer<Id> numbers;
+};
+
+NewPieces new_pieces_of(const Slab& slab, const Names& later) {
+  Names old{{}, download(reinterpret_cast<const Key*>(slab.values.data()), slab.pieces)};
+  old.follow(later);
+  HashTable<Key, Id> count_with(old.names.size());
+  NewPieces pieces;
+  for (const Key name : old.names) {
+    Id& count = count_with[name];
+    if (count == 0) {
+      pieces.names.push_back(name);
+      count = static_cast<Id>(pieces.names.size());
+    }
+    pieces.numbers.push_back(count - 1);
+  }
+  return pieces;
+}
+
 }  // namespace
 
 Slab label_regions(const Grid& grid, const Id* ids, Connectivity connectivity, const Key* names) {
@@ -41,26 +65,54 @@ Slab label_regions(const Grid& grid, const Id* ids, Connectivity connectivity, c
 }
 
 Buffer<Key> distinct_keys(const Buffer<Key>& keys) {
-  HashTable<Key, bool> seen;
-  Buffer<Key> distinct;
-  for (const Key key : keys) {
-    if (!std::exchange(seen[key], true)) distinct.push_back(key);
+  std::vector<Buffer<Key>> parts(static_cast<std::size_t>(block_count(std::ssize(keys), fewest_items)));
+  for_each_block("voxspan::split::distinct_keys", std::ssize(parts), [&](Index block) {
+    const Range own = even_share(std::ssize(keys), std::ssize(parts), block);
+    // Repeats lie a row apart, so a small cache of the latest catches most.
+    std::vector<Key> recent(fewest_items, -1);
+    Buffer<Key> distinct(static_cast<std::size_t>(own.size()));
+    std::size_t count = 0;
+    for (const Key key : std::span(keys).subspan(own.begin, own.size())) {
+      distinct[count] = key;
+      count += std::exchange(recent[scrambled(key) % fewest_items], key) != key ? 1 : 0;
+    }
+    distinct.resize(count);
+    sort_distinct(distinct);
+    parts[static_cast<std::size_t>(block)] = std::move(distinct);
+  });
+  for (std::size_t way = 1; way < parts.size(); way *= 2) {
+    for (std::size_t i = 0; i + way < parts.size(); i += 2 * way) {
+      Buffer<Key> both;
+      both.reserve(parts[i].size() + parts[i + way].size());
+      std::ranges::set_union(parts[i], parts[i + way], std::back_inserter(both));
+      parts[i] = std::move(both);
+    }
   }
-  std::ranges::sort(distinct);
-  return distinct;
+  return std::move(parts.front());
+}
+
+Slab joined_by_name(Slab slab, const Names& later) {
+  const NewPieces pieces = new_pieces_of(slab, later);
+  const std::vector<Block> old_blocks = slab.blocks;
+  join_spans(slab, DeviceArray<Id>::copy_of(pieces.numbers).data());
+  slab.pieces = std::ssize(pieces.names);
+  slab.values = DeviceArray<std::uint64_t>::copy_of(pieces.names);
+  slab.blocks = old_blocks;
+  Index begun = 0;
+  for (Block& block : slab.blocks) {
+    const Range old = std::exchange(block.pieces, {begun, begun});
+    for (const Id number : std::span(pieces.numbers).subspan(old.begin, old.size())) {
+      begun = std::max<Index>(begun, number + 1);
+    }
+    block.pieces.end = begun;
+  }
+  return slab;
 }
 
 Slab renamed(Slab slab, const Names& later, Connectivity connectivity) {
-  Names pieces{{}, download(reinterpret_cast<const Key*>(slab.values.data()), slab.pieces)};
-  pieces.follow(later);
-  // The pieces with one name take the number of the first, from 1.
-  HashTable<Key, Id> number_of(pieces.names.size());
+  NewPieces pieces = new_pieces_of(slab, later);
   PieceLabels labels;
-  for (const Key name : pieces.names) {
-    Id& number = number_of[name];
-    if (number == 0) number = static_cast<Id>(labels.listed.size() + 1);
-    labels.listed.push_back(number);
-  }
+  for (const Id number : pieces.numbers) labels.listed.push_back(number + 1);
   pieces.names.insert(pieces.names.begin(), 0);
   const Grid grid = slab.grid;
   const DeviceArray<Id> ids(grid.voxels());

@@ -85,7 +85,8 @@ struct Regions {
 /// region has yet to decide, and returns their number.
 Index settle(Regions& regions, DeviceArray<Saddle>& saddles, const NeckRule& rule);
 
-/// Its last step, for `count` saddles between regions of which one is open.
-Index keep_deciding(const Regions& regions, Saddle* saddles, Index count, const NeckRule& rule);
+/// Its last step, for `count` saddles between regions of which one is open. `to` may overlap them.
+Index keep_deciding(const Regions& regions, const Saddle* saddles, Index count,
+                    const NeckRule& rule, Saddle* to);
 
 }  // namespace voxspan::split

@@ -122,16 +122,18 @@ Watershed::Watershed(RankContext& context, const Landscape& landscape) : Watersh
     only_ = take_labels(0);
     if (seeds) only_ = renamed(std::move(*only_), {}, context.frame.connectivity);
   } else {
-    rename_slabs(later);
+    rename_slabs(later, seeds.has_value());
   }
 }
 
-void Watershed::rename_slabs(Names later) {
+void Watershed::rename_slabs(Names later, bool has_seeds) {
+  // Else a name may belong to several objects, or to pieces that lie periods apart.
+  const bool name_is_object = !has_seeds && std::ranges::count(context_.frame.periodic, true) == 0;
   for (std::size_t slab = context_.slabs.size(); slab-- > 0; context_.ranks.poll()) {
     auto [so_far, at_seam] = unpacked(spill_.take(slab));
     at_seam.follow(later);
     if (slab > 0) later = std::move(at_seam);
-    const Slab whole = renamed(std::move(so_far), later, context_.frame.connectivity);
+    const Slab whole = name_is_object ? joined_by_name(std::move(so_far), later) : renamed(std::move(so_far), later, context_.frame.connectivity);
     spill_.put(slab, packed(whole, {}));
   }
 }

@@ -43,7 +43,7 @@ class Watershed {
   explicit Watershed(RankContext& context);
 
   /// From the top slab down, since each seam's names follow those of the seams above it.
-  void rename_slabs(Names later);
+  void rename_slabs(Names later, bool has_seeds);
 
   RankContext& context_;
   std::size_t room_;

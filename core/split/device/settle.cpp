@@ -99,22 +99,36 @@ struct Round {
     }
   }
 
-  /// Copies the saddles that some region may yet cross, and returns their number. `undecided` is
-  /// set if one may do so in the next round.
-  Index keep_saddles(const Saddle* from, Index count, Saddle* to, Id* undecided) const {
+  /// Copies the saddles that a region may cross in the next round, and returns their number. Sets
+  /// `met` if any other may yet be crossed.
+  Index keep_saddles(const Saddle* from, Index count, Saddle* to, Id* met) const {
     const Round own = *this;
     return compact_indices(
         kernel_space(), "voxspan::split::keep_saddles", count,
         KOKKOS_LAMBDA(Index i) {
           const Id a = own.roots[from[i].first()];
           const Id b = own.roots[from[i].second()];
-          if (a == b) return false;
-          if ((own.states[a] == 0 || own.states[b] == 0) && load_shared(undecided) == 0) {
-            store_shared(undecided, Id{1});
-          }
-          return (own.states[a] & own.states[b] & persistent) == 0;
+          if (load_shared(met) == 0 && own.waits(a, b)) store_shared(met, Id{1});
+          return (a != b) & ((own.states[a] == 0) | (own.states[b] == 0));
         },
         KOKKOS_LAMBDA(Index i, Index place) { to[place] = from[i]; });
+  }
+
+  /// The same for those others.
+  Index keep_waiting(const Saddle* from, Index count, Saddle* to) const {
+    const Round own = *this;
+    return compact_indices(
+        kernel_space(), "voxspan::split::keep_waiting", count,
+        KOKKOS_LAMBDA(Index i) {
+          return own.waits(own.roots[from[i].first()], own.roots[from[i].second()]);
+        },
+        KOKKOS_LAMBDA(Index i, Index place) { to[place] = from[i]; });
+  }
+
+  /// Whether neither region moves before the seams are settled, and one may then.
+  [[nodiscard]] VOXSPAN_INLINE bool waits(Id a, Id b) const {
+    return (a != b) & (states[a] != 0) & (states[b] != 0) &
+           ((states[a] & states[b] & persistent) == 0);
   }
 };
 
@@ -139,16 +153,26 @@ Index settle(Regions& regions, DeviceArray<Saddle>& saddles, const NeckRule& rul
   const on_device::Round round{regions.roots.data(),  regions.heights.data(),
                                regions.states.data(), basins,
                                firsts.data(),         beyond.data()};
-  for (DeviceArray<Saddle> kept(count);;) {
-    round.find_first_saddles(saddles.data(), count);
+  // The saddles that wait for a seam gather at the end of their array, out of the rounds' way.
+  DeviceArray<Saddle> other(count);
+  Saddle* const end = saddles.data() + count;
+  Saddle* waiting = end;
+  for (Saddle *from = saddles.data(), *to = other.data(); count > 0; std::swap(from, to)) {
+    round.find_first_saddles(from, count);
     round.cross(rule);
-    const auto undecided = DeviceArray<Id>::zeros(1);
-    count = round.keep_saddles(saddles.data(), count, kept.data(), undecided.data());
-    std::swap(saddles, kept);
-    if (download(undecided)[0] != 0) continue;
-    kept = {};
-    return keep_deciding(regions, saddles.data(), count, rule);
+    const auto any_waits = DeviceArray<Id>::zeros(1);
+    const Index kept = round.keep_saddles(from, count, to, any_waits.data());
+    if (download(any_waits)[0] != 0) {
+      const Index more = round.keep_waiting(from, count, to + kept);
+      waiting -= more;
+      // Within the first array the two places may overlap, and only the rest has to move.
+      const Index moved = to == other.data() ? more : std::min(more, waiting - (to + kept));
+      copy_on_device(waiting + (more - moved), to + kept, bytes_of<Saddle>(moved));
+    }
+    count = kept;
   }
+  other = {};
+  return keep_deciding(regions, waiting, end - waiting, rule, saddles.data());
 }
 
 }  // namespace voxspan::split

@@ -63,9 +63,26 @@ struct RenumberEnds {
   Id* new_ids;
   Key* keys;
   Height* heights;
+  Index ends;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index end) const {
-    const Key key = peak_of(end);
+  /// Neighbouring ends mostly lead to one peak, which a CPU looks up once.
+  static constexpr Index per_thread = on_host ? 256 : 1;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index thread) const {
+    Key last = -1;
+    Id id = 0;
+    for (Index end = thread * per_thread; end < (thread + 1) * per_thread && end < ends; ++end) {
+      if (const Key key = peak_of(end); key != last) {
+        id = id_of(end, key);
+        store_shared(keys + id, key);
+        last = key;
+      }
+      new_ids[end] = id;
+      atomic_extreme<true>(heights + id, end_heights[end]);
+    }
+  }
+
+  [[nodiscard]] VOXSPAN_INLINE Id id_of(Index end, Key key) const {
     const Range peaks = peak_of.peaks;
     Index id = foreign_below - peaks.begin;
     if (end >= peaks.begin && end < peaks.end) {
@@ -73,13 +90,11 @@ struct RenumberEnds {
     } else if (peak_of.is_own(key)) {
       id += of_voxel[key - peak_of.first_key];
     } else {
-      id = first_where({0, foreign_count}, [&](Index i) { return foreign[i] >= key; });
+      id = keys_below(foreign, foreign_count, key);
       VOXSPAN_ASSERT(id < foreign_count && foreign[id] == key);
       if (id >= foreign_below) id += peaks.size();
     }
-    new_ids[end] = static_cast<Id>(id);
-    store_shared(keys + id, key);
-    atomic_extreme<true>(heights + id, end_heights[end]);
+    return static_cast<Id>(id);
   }
 };
 
@@ -176,13 +191,14 @@ SlabRegions::SlabRegions(const Relief& relief, Basins& basins, const Faces& face
   regions_ = Regions::one_for_each(DeviceArray<Height>::zeros(keys_.size()));
   const DeviceArray<Id> new_ids(ends.size());
   Id* const of_voxel = basins.of_voxel.data();
+  constexpr Index per_thread = on_device::RenumberEnds::per_thread;
   for_each(
-      "voxspan::split::renumber_ends", ends.size(),
+      "voxspan::split::renumber_ends", divide_up(ends.size(), per_thread),
       on_device::RenumberEnds{
           peak_of, of_voxel, end_heights.data(), foreign_keys.data(), foreign_keys.size(),
           std::lower_bound(foreign.begin(), foreign.end(), peak_of.own.begin) - foreign.begin(),
-          new_ids.data(), keys_.data(), regions_.heights.data()},
-      fewest_items);
+          new_ids.data(), keys_.data(), regions_.heights.data(), ends.size()},
+      fewest_items / per_thread);
   translate(of_voxel, relief.grid.voxels(), new_ids.data());
 
   const Index plane = relief.plane_voxels();
