@@ -49,7 +49,8 @@ class PassAlongZ {
     // A band, its copy and its values take at most half of the room.
     const Index voxels = std::min(room / 2 / (2 * square_bytes_ + value_bytes_), Index{1} << 26U);
     const auto fitting = static_cast<std::size_t>(std::max<Index>(voxels / deepest_, 1));
-    const Index width = in_place_ || voxels / deepest_ >= all ? all : static_cast<Index>(std::bit_floor(fitting));
+    const Index width =
+        in_place_ || voxels / deepest_ >= all ? all : static_cast<Index>(std::bit_floor(fitting));
     face_room_ = in_place_ ? room - copy_bytes : room / 2;
     for (Index first = 0; first < all; first += width) {
       const Range columns{first, std::min(first + width, all)};

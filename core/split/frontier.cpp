@@ -57,7 +57,8 @@ void Names::follow(const Names& later) {
   for_each_block("voxspan::split::follow_names", blocks, [&](Index block) {
     const Range own = even_share(std::ssize(names), blocks, block);
     for (Key& name : std::span(names).subspan(own.begin, own.size())) {
-      const auto at = static_cast<std::size_t>(keys_below(later.keys.data(), std::ssize(later.keys), name));
+      const auto at =
+          static_cast<std::size_t>(keys_below(later.keys.data(), std::ssize(later.keys), name));
       if (at < later.keys.size() && later.keys[at] == name) name = later.names[at];
     }
   });

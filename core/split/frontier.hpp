@@ -13,7 +13,8 @@ namespace voxspan::split {
 /// overlaps several searches.
 VOXSPAN_INLINE Index keys_below(const Key* keys, Index count, Key key) {
   Index first = 0;
-  for (; count > 1; count -= count / 2) first += count / 2 & -Index{keys[first + count / 2 - 1] < key};
+  for (; count > 1; count -= count / 2)
+    first += count / 2 & -Index{keys[first + count / 2 - 1] < key};
   return count == 1 && keys[first] < key ? first + 1 : first;
 }
 

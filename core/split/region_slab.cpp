@@ -65,7 +65,8 @@ Slab label_regions(const Grid& grid, const Id* ids, Connectivity connectivity, c
 }
 
 Buffer<Key> distinct_keys(const Buffer<Key>& keys) {
-  std::vector<Buffer<Key>> parts(static_cast<std::size_t>(block_count(std::ssize(keys), fewest_items)));
+  std::vector<Buffer<Key>> parts(
+      static_cast<std::size_t>(block_count(std::ssize(keys), fewest_items)));
   for_each_block("voxspan::split::distinct_keys", std::ssize(parts), [&](Index block) {
     const Range own = even_share(std::ssize(keys), std::ssize(parts), block);
     // Repeats lie a row apart, so a small cache of the latest catches most.

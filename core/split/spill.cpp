@@ -4,7 +4,8 @@
 
 namespace voxspan::split {
 
-void Spill::for_each_part(const Place& place, const std::function<void(Index, Index, Index)>& move) {
+void Spill::for_each_part(const Place& place,
+                          const std::function<void(Index, Index, Index)>& move) {
   constexpr Index block = SqueezedFile::largest_block;
   const Index count = divide_up(place.size, block);
   const Index threads = block_count(count, 8);

@@ -38,7 +38,8 @@ class Spill {
   };
 
   /// Calls move(offset in the file, offset in the place's bytes, count) on the host's threads.
-  static void for_each_part(const Place& place, const std::function<void(Index, Index, Index)>& move);
+  static void for_each_part(const Place& place,
+                            const std::function<void(Index, Index, Index)>& move);
 
   const std::string& folder_;
   std::size_t& room_;

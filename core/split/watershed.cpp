@@ -133,7 +133,9 @@ void Watershed::rename_slabs(Names later, bool has_seeds) {
     auto [so_far, at_seam] = unpacked(spill_.take(slab));
     at_seam.follow(later);
     if (slab > 0) later = std::move(at_seam);
-    const Slab whole = name_is_object ? joined_by_name(std::move(so_far), later) : renamed(std::move(so_far), later, context_.frame.connectivity);
+    const Slab whole = name_is_object
+                           ? joined_by_name(std::move(so_far), later)
+                           : renamed(std::move(so_far), later, context_.frame.connectivity);
     spill_.put(slab, packed(whole, {}));
   }
 }

@@ -19,8 +19,8 @@ VolumeInfo info_of(Shape shape, DataType type, std::optional<Index> row_length) 
 /// No wider than the bands of columns that a pass along z takes, if it can be.
 Index block_bytes(Index planes, DataType type) {
   if (kernel_form.blocks > 0) return 64 * kernel_form.blocks;
-  const auto columns = std::bit_floor(
-      static_cast<std::size_t>(std::max<Index>((Index{1} << 26U) / std::max<Index>(planes, 1), 4096)));
+  const auto columns = std::bit_floor(static_cast<std::size_t>(
+      std::max<Index>((Index{1} << 26U) / std::max<Index>(planes, 1), 4096)));
   return std::min(static_cast<Index>(columns * size_of(type)), SqueezedFile::largest_block);
 }
 
@@ -44,7 +44,8 @@ VolumeStore::VolumeStore(const VolumeInfo& info, Range planes, Index most_planes
     host_.resize(bytes);
     room_ = &room.on_host;
   } else {
-    file_ = std::make_unique<SqueezedFile>(scratch, plane_bytes(), block_bytes(most_planes, info.type));
+    file_ =
+        std::make_unique<SqueezedFile>(scratch, plane_bytes(), block_bytes(most_planes, info.type));
     file_->grow_to(static_cast<Index>(bytes));
   }
   if (room_ != nullptr) *room_ -= share_;

@@ -1,5 +1,6 @@
 #include "core/distance/face_squares.hpp"
 
+#include "core/distance/cpu/faces_in_blocks.hpp"
 #include "core/exec/atomics.hpp"
 #include "core/exec/launch.hpp"
 #include "core/exec/primitives/scan.hpp"
@@ -119,8 +120,10 @@ struct Measure {
   Inwards<T> band;
   Index* depths;
   std::uint64_t* highest;
+  Index first_tile;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index tile) const {
+  KOKKOS_INLINE_FUNCTION void operator()(Index item) const {
+    const Index tile = first_tile + item;
     Row<T> best = band.load(tile, 0);
     Index depth = 1;
     for (Index plane = 1; plane < band.planes && band.cost(plane) < best.highest(); ++plane) {
@@ -176,8 +179,10 @@ struct Lower {
   const Index* first;
   const Row<T>* rows;
   Samples values;
+  Index first_tile;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index tile) const {
+  KOKKOS_INLINE_FUNCTION void operator()(Index item) const {
+    const Index tile = first_tile + item;
     const Index begin = first != nullptr ? first[tile] : 0;
     Index depth = first != nullptr ? first[tile + 1] - begin : 1;
     const unsigned unlike = band.unlike(tile, values);
@@ -201,9 +206,13 @@ FaceDepth measure_face(const SquareBand& band, const Axis& axis, BandSide side, 
   const Index tiles = divide_up(band.columns, FaceSquares::tile_columns);
   face.first = DeviceArray<Index>::zeros(tiles + 1);
   const auto highest = DeviceArray<std::uint64_t>::zeros(1);
+  const Index done =
+      work_in_blocks() && band.values.data == nullptr
+          ? measure_face_in_blocks(band, axis, side, face.first.data(), highest.data())
+          : 0;
   with_square_type(band.squares.type, [&]<class T>(T) {
-    for_each("voxspan::distance::measure_face", tiles,
-             face_kernels::Measure<T>{{band, axis, side}, face.first.data(), highest.data()});
+    for_each("voxspan::distance::measure_face", tiles - done,
+             face_kernels::Measure<T>{{band, axis, side}, face.first.data(), highest.data(), done});
   });
   const auto first = as_view(face.first.data(), tiles + 1);
   return {exclusive_scan(kernel_space(), "voxspan::distance::place_face", first, first),
@@ -256,12 +265,15 @@ FaceSquares only_wanted(const FaceSquares& face, const std::uint8_t* wanted, Dat
 
 void lower_to_face(const SquareBand& band, const Axis& axis, BandSide side, Index gap,
                    const FaceSquares& face) {
+  const Index done = work_in_blocks() && band.values.data == nullptr && face.first.size() > 0
+                         ? lower_to_face_in_blocks(band, axis, side, gap, face)
+                         : 0;
   with_square_type(band.squares.type, [&]<class T>(T) {
     const face_kernels::Inwards<T> inwards(band, axis, side);
     const auto* const rows = reinterpret_cast<const face_kernels::Row<T>*>(face.squares.data());
-    for_each("voxspan::distance::lower_to_face", inwards.tiles(),
+    for_each("voxspan::distance::lower_to_face", inwards.tiles() - done,
              face_kernels::Lower<T>{inwards, gap, face.first.data(), rows,
-                                    Samples::of({face.values, band.values.type})});
+                                    Samples::of({face.values, band.values.type}), done});
   });
 }
 

@@ -81,12 +81,12 @@ Index keep_deciding(const Regions& regions, const Saddle* saddles, Index count,
   on_device::FirstSaddle* const table = firsts.data();
   Id* const slot_of = found.data();
   const auto slots = static_cast<std::uint64_t>(firsts.size());
-  for_each("voxspan::split::first_saddles", count,
-           FindFirstSaddles{regions.roots.data(), regions.heights.data(), regions.states.data(),
-                            rule, saddles, table, slots,
-                            (slots << 32U) / static_cast<std::uint64_t>(regions.roots.size()),
-                            slot_of},
-           fewest_items);
+  for_each(
+      "voxspan::split::first_saddles", count,
+      FindFirstSaddles{regions.roots.data(), regions.heights.data(), regions.states.data(), rule,
+                       saddles, table, slots,
+                       (slots << 32U) / static_cast<std::uint64_t>(regions.roots.size()), slot_of},
+      fewest_items);
   for_each(
       "voxspan::split::earliest_first_saddles", count,
       KOKKOS_LAMBDA(Index i) {

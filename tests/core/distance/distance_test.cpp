@@ -173,8 +173,8 @@ TEST_F(RandomDepths, OddShapesMatchBruteForce) {
 }
 
 TEST_F(RandomDepths, LongWaysMatchBruteForce) {
-  for (const Shape& shape :
-       {Shape{700, 1, 2}, Shape{2, 600, 2}, Shape{1, 2, 900}, Shape{1, 60, 45}, Shape{7, 20, 24}}) {
+  for (const Shape& shape : {Shape{700, 1, 2}, Shape{2, 600, 2}, Shape{1, 2, 900}, Shape{1, 60, 45},
+                             Shape{7, 20, 24}, Shape{66, 5, 7}}) {
     for (int left = test_ranks().size() == 1 ? 8 : 2; left > 0; --left)
       check(shape, pick({1, 2, 4}));
   }
