@@ -82,13 +82,45 @@ struct LinkKernel {
   }
 };
 
+/// A thread's unions wait for the end of its strip, so that a warp's threads do theirs side by side.
+class Unions {
+ public:
+  KOKKOS_INLINE_FUNCTION explicit Unions(Forest forest) : forest_(forest) {}
+
+  KOKKOS_INLINE_FUNCTION void add(Id a, Id b) {
+    if (count_ == room) carry_out();
+    waiting_[count_++] = {a, b};
+  }
+
+  KOKKOS_INLINE_FUNCTION void carry_out() {
+    for (int i = 0; i < count_; ++i) {
+      // From the parents: a span is seldom asked for twice, so a shorter path would not repay a
+      // store.
+      forest_.unite(forest_.parent(waiting_[i].a), forest_.parent(waiting_[i].b));
+    }
+    count_ = 0;
+  }
+
+ private:
+  static constexpr int room = 32;
+
+  struct alignas(8) Pair {
+    Id a;
+    Id b;
+  };
+
+  Forest forest_;
+  int count_ = 0;
+  Pair waiting_[room];
+};
+
 template <class Rule>
 struct UniteKernel {
   Adjacency slab;
   Strips strips;
 
-  /// One loop for all rows, so that a warp's threads do their unions side by side.
-  KOKKOS_INLINE_FUNCTION void unite_all(Index word, Contacts& found) const {
+  /// One loop for all rows, which keeps a warp's threads together.
+  KOKKOS_INLINE_FUNCTION void unite_all(Index word, Contacts& found, Unions& unions) const {
     const Spans& spans = slab.spans;
     const WordSpans own = spans.in_word(word);
     WordSpans others[Rule::united_rows] = {};
@@ -106,24 +138,22 @@ struct UniteKernel {
         found.unite[row] = without_lowest_bit(contacts);
       }
       if (contacts == 0) return;
-      const int bit = lowest_bit(contacts);
-      // From the parents: a span is seldom asked for twice, so a shorter path would not repay a
-      // store.
-      const Forest forest{spans.piece};
-      forest.unite(forest.parent(own.span_at(bit)), forest.parent(other.span_at(bit)));
+      unions.add(own.span_at(lowest_bit(contacts)), other.span_at(lowest_bit(contacts)));
     }
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(Index strip) const {
-    strips.walk(slab.spans.grid, strip, [&](const Place& place) { unite_word(place); });
+    Unions unions(Forest{slab.spans.piece});
+    strips.walk(slab.spans.grid, strip, [&](const Place& place) { unite_word(place, unions); });
+    unions.carry_out();
   }
 
-  KOKKOS_INLINE_FUNCTION void unite_word(const Place& place) const {
+  KOKKOS_INLINE_FUNCTION void unite_word(const Place& place, Unions& unions) const {
     const Index word = place.word;
     const Forest forest{slab.spans.piece};
     Contacts found = Rule::at(slab, word, Sides::of(slab.spans.grid, place));
     if ((found.unite[0] | found.unite[1] | found.unite[2] | found.unite[3]) != 0) {
-      unite_all(word, found);
+      unite_all(word, found, unions);
     }
     for (int row = 0; row != Rule::compared_rows; ++row) {
       for (Word left = found.compare[row]; left != 0; left = without_lowest_bit(left)) {
