@@ -1,21 +1,30 @@
 #!/usr/bin/env python3
 """Times a build beside another, such as the last release, in turns. See docs/performance.md."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
 from contestant import Labeller, WholeJob
 from harness import CONNECTIVITIES, CORES, Bench, parser_for, processor, require, run_parts
-from volumes import REAL, WORKLOADS, read, workloads
+from in_memory import InMemory
+from volumes import REAL, WORKLOADS, read, scan_of, workloads
 
 ALL_MEASUREMENTS = {
     "measure": ["shape", "surface", "topology"],
     "fields": {"self": {"dataset": "volume"}},
 }
+NETWORK = {
+    "preprocess": [{"gaussian": 1}],
+    "foreground": {"otsu": "below"},
+    "labeling": {"split": True},
+    "measure": ["shape", "contacts", "distance"],
+}
+NO_LABELS = {"output": {"labels": False}}
 
 
 def volumes(bench: Bench) -> dict[str, Path]:
@@ -77,14 +86,39 @@ def whole_job(bench: Bench) -> None:
                 table.cost("all measurements: plain job", case, times[2::-2], None)
 
 
+def in_memory(
+    bench: Bench, what: str, sections: dict[str, Any], prepare: Callable[[Any], Any] = np.asarray
+) -> None:
+    """On the --large volumes, or else the smaller."""
+    options = bench.options
+    names = tuple(name for name in options.volumes if name in REAL)
+    for name, file in workloads(options.large or options.workloads, names).items():
+        job = InMemory(bench, prepare(read(file)), sections)
+        times = [job.seconds(it, options.threads or CORES) for it in (options.build, options.other)]
+        bench.table.speed_up(f"{what}: other build", name, times, None)
+
+
+def network(bench: Bench) -> None:
+    in_memory(bench, "grey scan to pore network", NETWORK, scan_of)
+
+
+def thickness(bench: Bench) -> None:
+    in_memory(bench, "thickness", {"measure": ["thickness"]} | NO_LABELS)
+
+
+def transport(bench: Bench) -> None:
+    in_memory(bench, "transport along z", {"transport": {"axes": ["z"]}} | NO_LABELS)
+
+
 def main() -> None:
-    parts = (labelling, whole_job)
+    parts = (labelling, whole_job, network, thickness, transport)
     modes = ("labels", "touched", "table")
     parser = parser_for(__doc__, "build", parts)
     parser.add_argument("other", type=Path, help="the other build's folder, which has bin/")
     parser.add_argument("--volumes", nargs="+", choices=WORKLOADS, default=WORKLOADS)
     parser.add_argument("--modes", nargs="+", choices=modes, default=modes)
     parser.add_argument("--threads", type=int, help="default: 1 for labelling, all for a job")
+    parser.set_defaults(only=["labelling", "whole_job"])
     run_parts(parser.parse_args(), processor(), parts)
 
 

@@ -2,15 +2,19 @@
 """Times the skeleton with its tables, labelling and distances included. See docs/performance.md."""
 
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from contestant import package_of
 from harness import Bench, parser_for, processor, run_parts, timed
-from transport import phases, ranks_against_one
-from volumes import read, workloads
+from in_memory import InMemory, beside_one_thread
+from volumes import corners, read, workloads
 
-SKELETON = {"skeleton": True, "labeling": {"connectivity": 26}}
-ONLY_LINES = SKELETON | {"output": {"labels": False, "skeleton": True}}
+ONLY_LINES = {
+    "skeleton": True,
+    "labeling": {"connectivity": 26},
+    "output": {"labels": False, "skeleton": True},
+}
 
 
 def beside_skan(bench: Bench) -> None:
@@ -18,10 +22,9 @@ def beside_skan(bench: Bench) -> None:
     from skimage.morphology import skeletonize
 
     def theirs(volume: np.ndarray) -> object:
-        return skan.summarize(skan.Skeleton(skeletonize(volume)), separator="_")
+        return skan.summarize(skan.Skeleton(skeletonize(volume.view(bool))), separator="_")
 
-    for name, file in workloads(bench.options.workloads, ("rock", "cathode")).items():
-        volume = read(file)[:400, :400, :400] != 0
+    for name, volume in corners(bench.options.workloads):
         theirs(volume[:64, :64, :64])  # Compiles its kernels.
         ours = partial(package_of(bench).analyse, volume, threads=1, **ONLY_LINES)
         times = [bench.medians(partial(timed, ours))[0], timed(partial(theirs, volume))]
@@ -37,29 +40,13 @@ def one_ball(bench: Bench) -> None:
         bench.table.cost("a ball that fills 512³: the rock", "", times, 10)
 
 
-def alone(bench: Bench) -> None:
-    """On a GPU, or all cores. Set it beside the same row of a CPU build on one core."""
-    voxspan = package_of(bench)
-    for name, file, value in phases(bench):
-        volume = read(file) == value
-        if voxspan.backend == "Cuda":
-            import cupy
-
-            volume = cupy.asarray(volume)
-        jobs = [
-            partial(voxspan.analyse, volume, **it) for it in (ONLY_LINES, {"measure": ["distance"]})
-        ]
-        jobs[0]()
-        times = bench.medians(*(partial(timed, job) for job in jobs))
-        bench.table.cost("skeleton: distances", name, times, None)
-
-
-def ranks(bench: Bench) -> None:
-    ranks_against_one(bench, SKELETON | {"output": {"labels": False}}, 8)
+def scaling(bench: Bench) -> None:
+    for name, volume in corners(bench.options.workloads):
+        beside_one_thread(bench, "skeleton, 400³", name, InMemory(bench, volume, ONLY_LINES))
 
 
 if __name__ == "__main__":
-    parts = (beside_skan, one_ball, alone, ranks)
+    parts = (beside_skan, one_ball, scaling)
     parser = parser_for(__doc__, "build", parts)
-    parser.add_argument("--phases", nargs="+", default=[], metavar="FILE=VALUE")
+    parser.add_argument("--gpu-build", type=Path, help="for the part scaling")
     run_parts(parser.parse_args(), processor(), parts)

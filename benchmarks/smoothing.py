@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from distance import Mapper
 from harness import CORES, Bench, parser_for, processor, require, run_parts, timed, timed_on_gpu
 from scipy import ndimage
 from volumes import REAL, read, workloads
@@ -118,6 +119,16 @@ def morphology(bench: Bench) -> None:
             bench.table.speed_up(f"{step} {radius}, 1 thread: SciPy's distances", "rock", times, 1)
 
 
+def closing(bench: Bench) -> None:
+    """Beside our own distances to the foreground, in the volume padded by the radius."""
+    for name, file in workloads(bench.options.workloads, ("rock", "cathode")).items():
+        volume = read(file)[: bench.options.planes]
+        for radius in (16, 64):
+            ours = Ours(bench, volume).seconds("close", radius)
+            one = Mapper(bench, np.pad(volume, radius) == 0).seconds("distance")
+            bench.table.cost(f"close {radius}, 1 thread: one transform", name, [ours, one], None)
+
+
 def gpu(bench: Bench) -> None:
     import cupy as cp
     from cupyx.scipy import ndimage as library
@@ -136,7 +147,7 @@ def gpu(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = (one_thread, scaling, morphology, gpu)
+    parts = (one_thread, scaling, morphology, closing, gpu)
     parser = parser_for(__doc__, "build", parts)
     parser.set_defaults(only=["one_thread", "scaling", "morphology"])
     parser.add_argument("--volumes", nargs="+", choices=REAL, default=REAL)

@@ -22,6 +22,21 @@ def workloads(folder: Path | None, names: tuple[str, ...] = WORKLOADS) -> dict[s
     return {name: folder / f"{name}.h5" for name in names} if folder else {}
 
 
+def corners(folder: Path | None) -> Iterator[tuple[str, np.ndarray]]:
+    """The first 400³ of the rock and the cathode."""
+    for name, file in workloads(folder, ("rock", "cathode")).items():
+        yield name, np.ascontiguousarray(read(file)[:400, :400, :400])
+
+
+def scan_of(pores: np.ndarray) -> np.ndarray:
+    """Dark pores in a bright solid, with noise that repeats every 61 planes."""
+    noise = np.random.default_rng(1).integers(0, 64, (61, *pores.shape[1:]), np.uint8)
+    scan = np.empty(pores.shape, np.uint8)
+    for z, plane in enumerate(pores):
+        scan[z] = noise[z % len(noise)] + np.uint8(150) - np.uint8(100) * plane
+    return scan
+
+
 def cliffs(build: Path, rock: Path, scratch: Path) -> Iterator[tuple[str, np.ndarray]]:
     """Extreme patterns in the rock's shape, and the rock mirrored into extreme shapes."""
     volume = read(rock)

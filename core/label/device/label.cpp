@@ -82,7 +82,8 @@ struct LinkKernel {
   }
 };
 
-/// A thread's unions wait for the end of its strip, so that a warp's threads do theirs side by side.
+/// A thread's unions wait for the end of its strip, so that a warp's threads do theirs side by
+/// side.
 class Unions {
  public:
   KOKKOS_INLINE_FUNCTION explicit Unions(Forest forest) : forest_(forest) {}
