@@ -19,10 +19,11 @@ struct Basins {
   Range peaks;
 };
 
-/// Whose basins are wanted. With `faces`, `of_voxel` holds only for the slab's own outer planes.
-enum class Voxels { all, faces };
+/// Leaves in `of_voxel` each end's number, and for every other voxel one that lies on its way.
+Basins find_ends(const Relief& relief);
 
-Basins find_basins(const Relief& relief, Voxels wanted = Voxels::all);
+/// Then gives each voxel what `of_voxel` holds for its end.
+void follow_to_ends(const Relief& relief, Basins& basins);
 
 /// Replaces each of `count` ids by its entry in `table`, whose first must be 0.
 void translate(Id* ids, Index count, const Id* table);

@@ -29,7 +29,7 @@ struct Faces {
   }
 };
 
-/// The face of the plane that begins at `first_voxel`.
+/// The face of the plane that begins at `first_voxel`, before the paths have been followed.
 DeviceArray<Key> list_face(const Relief& relief, const Basins& basins, Index first_voxel);
 
 /// Follows the pointers of one of the faces, as far as they stay among these. Returns whether any

@@ -50,16 +50,32 @@ Frontier undecided_part(const Frontier& all) {
   return part;
 }
 
+constexpr Index searches_at_once = 32;
+
+/// Bisects for all in step and without a branch, so that their loads overlap.
+void follow_some(std::span<Key> names, const Names& later) {
+  const Key* const keys = later.keys.data();
+  std::array<std::size_t, searches_at_once> places{};
+  for (std::size_t left = later.keys.size(); left > 1; left -= left / 2) {
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      places[i] += left / 2 & all_bits_if(keys[places[i] + left / 2] <= names[i]);
+    }
+  }
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (keys[places[i]] == names[i]) names[i] = later.names[places[i]];
+  }
+}
+
 }  // namespace
 
 void Names::follow(const Names& later) {
+  if (later.keys.empty()) return;
   const Index blocks = block_count(std::ssize(names), fewest_items);
   for_each_block("voxspan::split::follow_names", blocks, [&](Index block) {
     const Range own = even_share(std::ssize(names), blocks, block);
-    for (Key& name : std::span(names).subspan(own.begin, own.size())) {
-      const auto at =
-          static_cast<std::size_t>(keys_below(later.keys.data(), std::ssize(later.keys), name));
-      if (at < later.keys.size() && later.keys[at] == name) name = later.names[at];
+    for (Index first = own.begin; first < own.end; first += searches_at_once) {
+      follow_some(std::span(names).subspan(first, std::min(searches_at_once, own.end - first)),
+                  later);
     }
   });
 }

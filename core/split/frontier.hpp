@@ -9,15 +9,6 @@
 
 namespace voxspan::split {
 
-/// How many of `count` ascending keys are below `key`. It has no branch to mispredict, so a CPU
-/// overlaps several searches.
-VOXSPAN_INLINE Index keys_below(const Key* keys, Index count, Key key) {
-  Index first = 0;
-  for (; count > 1; count -= count / 2)
-    first += count / 2 & -Index{keys[first + count / 2 - 1] < key};
-  return count == 1 && keys[first] < key ? first + 1 : first;
-}
-
 /// For some basins, the one that stands for the region of each.
 struct Names {
   /// Ascending.

@@ -9,8 +9,8 @@ namespace voxspan::split {
 /// only those near a seam.
 class SlabRegions {
  public:
-  /// Takes the paths that leave the slab on to their peaks, and renumbers `basins.of_voxel` in the
-  /// order of the peaks' keys. It uses up the ends and their heights.
+  /// Follows the paths, and those that leave the slab on to their peaks. `basins.of_voxel` then
+  /// counts in the order of the peaks' keys. It uses up the ends and their heights.
   SlabRegions(const Relief& relief, Basins& basins, const Faces& faces);
 
   /// Joins what the slab can decide on its own, and returns the rest.

@@ -36,7 +36,7 @@ struct SlabBasins {
 };
 
 SlabBasins basins_of(RankContext& context, Range planes, Halo& heights, std::optional<Halo>& values,
-                     std::optional<Halo>& seeds, Voxels wanted) {
+                     std::optional<Halo>& seeds) {
   const Frame& frame = context.frame;
   const Range wide = heights.widened(planes);
   SlabBasins found{heights.values(wide),
@@ -56,7 +56,7 @@ SlabBasins basins_of(RankContext& context, Range planes, Halo& heights, std::opt
                   .heights = Samples::of(found.heights.values),
                   .values = Samples::of(found.values.values),
                   .seeds = Samples::of(found.seeds.values)};
-  found.basins = find_basins(found.relief, wanted);
+  found.basins = find_ends(found.relief);
   if (seeds) mark_seeds(found.relief, found.basins);
   context.ranks.poll();
   return found;
@@ -82,8 +82,7 @@ Watershed::Watershed(RankContext& context, const Landscape& landscape) : Watersh
   SlabBasins found;
   FacePeaks peaks(context, room_);
   for (std::size_t slab = 0; slab < slabs; ++slab) {
-    found = basins_of(context, context.slabs[slab], heights, values, seeds,
-                      slabs > 1 ? Voxels::faces : Voxels::all);
+    found = basins_of(context, context.slabs[slab], heights, values, seeds);
     peaks.add(slab, found.relief, found.basins);
     if (slabs > 1) found = {};
     context.reached("peaks", context.slabs[slab].end);
@@ -102,8 +101,7 @@ Watershed::Watershed(RankContext& context, const Landscape& landscape) : Watersh
                context.frame.connectivity);
   };
   for (std::size_t slab = 0; slab < slabs; ++slab) {
-    if (slabs > 1)
-      found = basins_of(context, context.slabs[slab], heights, values, seeds, Voxels::all);
+    if (slabs > 1) found = basins_of(context, context.slabs[slab], heights, values, seeds);
     SlabRegions& own = regions.emplace(found.relief, found.basins, peaks.take(slab));
     Names at_seam;
     if (slab == 0) {

@@ -152,7 +152,7 @@ void translate(Id* ids, Index count, const Id* table) {
 
 }  // namespace on_device
 
-Basins find_basins(const Relief& relief, Voxels wanted) {
+Basins find_ends(const Relief& relief) {
   const Index words = divide_up(relief.grid.voxels(), word_bits);
   const Index padded = relief.grid.voxels() + Basins::padding;
   Basins basins{DeviceArray<Step>(padded), DeviceArray<Id>(padded), {}, {}, {}};
@@ -171,18 +171,14 @@ Basins find_basins(const Relief& relief, Voxels wanted) {
   on_device::stop_paths(relief, ascent, {own.end, padded});
   on_device::number_ends(relief, words, basins);
   basins.peaks = on_device::peaks_among(basins.ends, own);
-  const auto follow = [&](Index begin, Index end) {
-    in_rows::follow_paths(ascent.paths, {begin / word_bits, divide_up(end, word_bits)});
-  };
-  if (!work_in_blocks()) {
-    on_device::follow_paths(ascent.paths, words * word_bits);
-  } else if (wanted == Voxels::all) {
-    follow(own.begin, own.end);
-  } else {
-    follow(own.end - relief.plane_voxels(), own.end);
-    follow(own.begin, own.begin + relief.plane_voxels());
-  }
   return basins;
+}
+
+void follow_to_ends(const Relief& relief, Basins& basins) {
+  const Range own = relief.own_voxels();
+  const Range words{own.begin / word_bits, divide_up(own.end, word_bits)};
+  if (work_in_blocks()) return in_rows::follow_paths(basins.of_voxel.data(), words);
+  on_device::follow_paths(basins.of_voxel.data(), words.end * word_bits);
 }
 
 void translate(Id* ids, Index count, const Id* table) {

@@ -5,12 +5,29 @@
 
 namespace voxspan::split {
 
+namespace {
+
+/// Shortens the path for the others that meet it, but leaves the number at its end alone.
+VOXSPAN_INLINE Id end_of_path(Id* paths, Id voxel) {
+  Id entry = load_shared(paths + voxel);
+  while (entry >= on_the_way) {
+    const Id next = entry ^ on_the_way;
+    entry = load_shared(paths + next);
+    store_shared(paths + voxel, entry >= on_the_way ? entry : next | on_the_way);
+    voxel = next;
+  }
+  return entry;
+}
+
+}  // namespace
+
 DeviceArray<Key> list_face(const Relief& relief, const Basins& basins, Index first_voxel) {
-  const Id* const ids = basins.of_voxel.data() + first_voxel;
+  Id* const paths = basins.of_voxel.data();
+  const Step* const steps = basins.steps.data() + first_voxel;
   const Id* const ends = basins.ends.data();
   const Range peaks = basins.peaks;
   const Key first_key = relief.first_key;
-  const auto in_foreground = KOKKOS_LAMBDA(Index voxel) { return ids[voxel] != 0; };
+  const auto in_foreground = KOKKOS_LAMBDA(Index voxel) { return steps[voxel] != in_background; };
   DeviceArray<Key> face(compact_indices(kernel_space(), "voxspan::split::count_face",
                                         relief.plane_voxels(), in_foreground,
                                         KOKKOS_LAMBDA(Index /*voxel*/, Index /*place*/){}));
@@ -18,7 +35,7 @@ DeviceArray<Key> list_face(const Relief& relief, const Basins& basins, Index fir
   compact_indices(
       kernel_space(), "voxspan::split::list_face", relief.plane_voxels(), in_foreground,
       KOKKOS_LAMBDA(Index voxel, Index place) {
-        const Index end = ids[voxel];
+        const Index end = end_of_path(paths, static_cast<Id>(first_voxel + voxel));
         keys[place] = end < peaks.begin ? Faces::pointer(end - 1, false)
                       : end < peaks.end ? first_key + ends[end]
                                         : Faces::pointer(end - peaks.end, true);

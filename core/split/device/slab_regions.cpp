@@ -65,17 +65,22 @@ struct RenumberEnds {
   Height* heights;
   Index ends;
 
-  /// Neighbouring ends mostly lead to one peak, which a CPU looks up once.
-  static constexpr Index per_thread = on_host ? 256 : 1;
+  /// Ends that lie close mostly lead to the same few peaks, so a CPU remembers the latest.
+  static constexpr Index per_thread = on_host ? 8192 : 1;
+  static constexpr std::uint32_t remembered = on_host ? 1024 : 1;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index thread) const {
-    Key last = -1;
-    Id id = 0;
+    Key latest[remembered];
+    Id their_ids[remembered] = {};
+    for (Key& key : latest) key = -1;
     for (Index end = thread * per_thread; end < (thread + 1) * per_thread && end < ends; ++end) {
-      if (const Key key = peak_of(end); key != last) {
+      const Key key = peak_of(end);
+      const std::uint32_t slot = scrambled(static_cast<std::uint64_t>(key)) % remembered;
+      Id& id = their_ids[slot];
+      if (latest[slot] != key) {
+        latest[slot] = key;
         id = id_of(end, key);
         store_shared(keys + id, key);
-        last = key;
       }
       new_ids[end] = id;
       atomic_extreme<true>(heights + id, end_heights[end]);
@@ -90,13 +95,21 @@ struct RenumberEnds {
     } else if (peak_of.is_own(key)) {
       id += of_voxel[key - peak_of.first_key];
     } else {
-      id = keys_below(foreign, foreign_count, key);
+      id = first_where({0, foreign_count}, [&](Index i) { return foreign[i] >= key; });
       VOXSPAN_ASSERT(id < foreign_count && foreign[id] == key);
       if (id >= foreign_below) id += peaks.size();
     }
     return static_cast<Id>(id);
   }
 };
+
+void number_ends_anew(const DeviceArray<Id>& ends, const DeviceArray<Id>& new_ids, Id* of_voxel) {
+  const Id* const voxels = ends.data() + 1;
+  const Id* const ids = new_ids.data() + 1;
+  for_each(
+      "voxspan::split::number_ends_anew", ends.size() - 1,
+      KOKKOS_LAMBDA(Index end) { of_voxel[voxels[end]] = ids[end]; }, fewest_items);
+}
 
 /// Marks the basins of the two planes at a seam.
 void open_basins(const Id* basins, Index voxels, State side, State* states) {
@@ -177,6 +190,7 @@ SlabRegions::SlabRegions(const Relief& relief, Basins& basins, const Faces& face
   const DeviceArray<Id> ends = std::move(basins.ends);
   DeviceArray<Height> end_heights = std::move(basins.heights);
   if (!has_seam_) {
+    follow_to_ends(relief, basins);
     regions_ = Regions::one_for_each(std::move(end_heights));
     return;
   }
@@ -198,8 +212,9 @@ SlabRegions::SlabRegions(const Relief& relief, Basins& basins, const Faces& face
           peak_of, of_voxel, end_heights.data(), foreign_keys.data(), foreign_keys.size(),
           std::lower_bound(foreign.begin(), foreign.end(), peak_of.own.begin) - foreign.begin(),
           new_ids.data(), keys_.data(), regions_.heights.data(), ends.size()},
-      fewest_items / per_thread);
-  translate(of_voxel, relief.grid.voxels(), new_ids.data());
+      divide_up(fewest_items, per_thread));
+  on_device::number_ends_anew(ends, new_ids, of_voxel);
+  follow_to_ends(relief, basins);
 
   const Index plane = relief.plane_voxels();
   State* const states = regions_.states.data();
