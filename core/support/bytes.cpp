@@ -1,6 +1,10 @@
 #include "core/support/bytes.hpp"
 
+#include <malloc.h>
+
+#include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 
 #include "core/support/budget.hpp"
@@ -26,14 +30,34 @@ std::size_t resident_bytes(std::size_t bytes) {
   return bytes < smallest_mapped_block ? bytes : round_up(bytes, huge_page);
 }
 
+/// About what the heap keeps resident of the small blocks that were freed.
+std::atomic<std::size_t> idle_on_heap = 0;
+
+/// A large block cannot reuse those, so they go back to the system once the budget has no room.
+void trim_heap(std::size_t room) {
+  constexpr std::size_t worth_it = 2 * huge_page;
+  if (idle_on_heap < std::max(room, worth_it)) return;
+  idle_on_heap = 0;
+  malloc_trim(0);
+}
+
+void* take_from_heap(std::size_t bytes) {
+  // Threads may lose each other's changes, which an estimate can bear.
+  const std::size_t idle = idle_on_heap.load(std::memory_order_relaxed);
+  idle_on_heap.store(idle - std::min(idle, bytes), std::memory_order_relaxed);
+  return ::operator new(bytes, cache_line);
+}
+
 }  // namespace
 
 void* allocate_block(std::size_t bytes) {
   Budget::host().draw(resident_bytes(bytes));
   try {
-    void* const block = bytes < smallest_mapped_block ? ::operator new(bytes, cache_line)
+    void* const block = bytes < smallest_mapped_block ? take_from_heap(bytes)
                                                       : mappings::take(resident_bytes(bytes));
-    mappings::trim(Budget::host().room());
+    const std::size_t room = Budget::host().room();
+    trim_heap(room);
+    mappings::trim(room - std::min<std::size_t>(room, idle_on_heap));
     return block;
   } catch (const std::bad_alloc&) {
     Budget::host().give_back(resident_bytes(bytes));
@@ -45,6 +69,7 @@ void free_block(void* block, std::size_t bytes) noexcept {
   Budget::host().give_back(resident_bytes(bytes));
   if (bytes < smallest_mapped_block) {
     ::operator delete(block, cache_line);
+    idle_on_heap += bytes;
   } else {
     mappings::put(block, resident_bytes(bytes));
   }

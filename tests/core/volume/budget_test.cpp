@@ -2,6 +2,11 @@
 
 #include <gmock/gmock.h>
 
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+
 #include "core/exec/block_pool.hpp"
 #include "core/support/bytes.hpp"
 #include "tests/main/dice.hpp"
@@ -21,6 +26,27 @@ TEST(Budget, CountsBuffersUntilTheyAreFreed) {
                 ThrowsMessage<OverBudget>(HasSubstr("It needs at least 3 KiB")));
   }
   EXPECT_EQ(Budget::host().room(), 1000U);
+}
+
+Index resident_bytes() {
+  Index all_pages = 0;
+  Index resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> all_pages >> resident_pages;
+  return resident_pages * sysconf(_SC_PAGESIZE);
+}
+
+TEST(Budget, HoldsWhenALargeBlockFollowsManySmallOnes) {
+  if (std::getenv("VOXSPAN_SANITIZED") != nullptr) GTEST_SKIP() << "a sanitizer keeps freed blocks";
+  constexpr std::size_t budget = 32 << 20U;
+  constexpr std::size_t small = 64 << 10U;
+  const Index before = resident_bytes();
+  const Budget::Limit limit(Budget::host(), budget, budget);
+  std::vector<Bytes> blocks;
+  while (blocks.size() < 400) blocks.emplace_back(small, std::byte{1});
+  // The heap cannot shrink below the last.
+  blocks.erase(blocks.begin(), blocks.end() - 1);
+  const Bytes large(400 * small, std::byte{1});
+  EXPECT_LT(resident_bytes() - before, Index{budget});
 }
 
 TEST(Budget, TakesFromACacheNoMoreThanItLacks) {
