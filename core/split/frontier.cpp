@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "core/exec/atomics.hpp"
 #include "core/exec/blocks.hpp"
 #include "core/support/check.hpp"
 
@@ -21,32 +22,53 @@ void for_each_list(Self& frontier, const Visit& visit) {
   visit(frontier.saddles);
 }
 
+/// Calls work(i) for each i below `count`, on the host's threads.
+template <class Work>
+void for_each_item(const char* label, std::size_t count, const Work& work) {
+  const Index blocks = block_count(static_cast<Index>(count), fewest_items);
+  for_each_block(label, blocks, [&](Index block) {
+    const Range own = even_share(static_cast<Index>(count), blocks, block);
+    for (Index i = own.begin; i < own.end; ++i) work(static_cast<std::size_t>(i));
+  });
+}
+
 void add_saddles(const Buffer<Saddle>& saddles, const Buffer<Id>& new_ids, Frontier& to) {
-  for (const Saddle& saddle : saddles) {
-    to.saddles.push_back(
-        Saddle::between(new_ids[saddle.first()], new_ids[saddle.second()], saddle.height));
-  }
+  const std::size_t before = to.saddles.size();
+  to.saddles.resize(before + saddles.size());
+  for_each_item("voxspan::split::add_saddles", saddles.size(), [&](std::size_t i) {
+    const Saddle saddle = saddles[i];
+    to.saddles[before + i] =
+        Saddle::between(new_ids[saddle.first()], new_ids[saddle.second()], saddle.height);
+  });
 }
 
 Frontier undecided_part(const Frontier& all) {
-  const Buffer<Saddle>& saddles = all.saddles;
   Buffer<Id> new_ids(all.keys.size(), 0);
-  for (const Saddle& saddle : saddles) {
-    for (const Id basin : {saddle.first(), saddle.second()}) {
-      new_ids[basin] = new_ids[all.roots[basin]] = 1;
+  if (new_ids.empty()) return {};
+  new_ids[0] = 1;
+  for_each_item("voxspan::split::mark_undecided", all.saddles.size(), [&](std::size_t i) {
+    for (const Id basin : {all.saddles[i].first(), all.saddles[i].second()}) {
+      for (const Id kept : {basin, all.roots[basin]}) {
+        if ((all.states[kept] & open) == 0) store_shared(&new_ids[kept], Id{1});
+      }
     }
+  });
+  Buffer<Id> old_ids(all.keys.size());
+  Id count = 0;
+  for (Id basin = 0; basin < all.keys.size(); ++basin) {
+    old_ids[count] = basin;
+    count += std::exchange(new_ids[basin], count) | ((all.states[basin] & open) != 0 ? 1U : 0U);
   }
-  Frontier part;
-  for (std::size_t basin = 0; basin < all.keys.size(); ++basin) {
-    if (basin > 0 && new_ids[basin] == 0 && (all.states[basin] & open) == 0) continue;
-    new_ids[basin] = static_cast<Id>(part.keys.size());
-    part.keys.push_back(all.keys[basin]);
-    part.roots.push_back(all.roots[basin]);
-    part.heights.push_back(all.heights[basin]);
-    part.states.push_back(all.states[basin]);
-  }
-  for (Id& root : part.roots) root = new_ids[root];
-  add_saddles(saddles, new_ids, part);
+  Frontier part{
+      Buffer<Key>(count), Buffer<Id>(count), Buffer<Height>(count), Buffer<State>(count), {}};
+  for_each_item("voxspan::split::keep_undecided", count, [&](std::size_t i) {
+    const Id basin = old_ids[i];
+    part.keys[i] = all.keys[basin];
+    part.roots[i] = new_ids[all.roots[basin]];
+    part.heights[i] = all.heights[basin];
+    part.states[i] = all.states[basin];
+  });
+  add_saddles(all.saddles, new_ids, part);
   return part;
 }
 
@@ -94,8 +116,9 @@ Names Names::read(ByteReader& reader) {
 
 Names Frontier::prune(const NeckRule& rule) {
   Names all{keys, Buffer<Key>(keys.size())};
-  std::ranges::transform(roots, all.names.begin(),
-                         [&](Id root) { return rule.name_of(keys[root], heights[root]); });
+  for_each_item("voxspan::split::name_basins", keys.size(), [&](std::size_t i) {
+    all.names[i] = rule.name_of(keys[roots[i]], heights[roots[i]]);
+  });
   *this = undecided_part(*this);
   return all;
 }
@@ -113,28 +136,38 @@ Names Frontier::settle(const NeckRule& rule) {
 }
 
 void Frontier::stack(const Frontier& above) {
+  // The keys of both, merged without a branch, and where those of each side have gone.
   Frontier both;
-  std::ranges::set_union(keys, above.keys, std::back_inserter(both.keys));
-  both.roots.resize(both.keys.size());
-  both.heights.assign(both.keys.size(), 0);
-  both.states.assign(both.keys.size(), 0);
+  both.keys.resize(keys.size() + above.keys.size());
+  Buffer<Id> lower_ids(keys.size() + 1);
+  Buffer<Id> upper_ids(above.keys.size() + 1);
+  Id count = 0;
+  for (std::size_t i = 0, j = 0; i < keys.size() || j < above.keys.size(); ++count) {
+    const Key lower = i < keys.size() ? keys[i] : INT64_MAX;
+    const Key upper = j < above.keys.size() ? above.keys[j] : INT64_MAX;
+    both.keys[count] = std::min(lower, upper);
+    lower_ids[i] = upper_ids[j] = count;
+    i += static_cast<std::size_t>(lower <= upper);
+    j += static_cast<std::size_t>(upper <= lower);
+  }
+  both.keys.resize(count);
+  both.roots.resize(count);
+  both.heights.assign(count, 0);
+  both.states.assign(count, 0);
+  both.saddles.reserve(saddles.size() + above.saddles.size());
   // A basin that both sides have is open in both, and so its own root.
-  const auto add = [&](const Frontier& side, State still) {
-    Buffer<Id> new_ids(side.keys.size());
-    for (Id basin = 0, id = 0; basin < new_ids.size(); ++basin) {
-      while (both.keys[id] != side.keys[basin]) ++id;
+  const auto add = [&](const Frontier& side, const Buffer<Id>& new_ids, State still) {
+    for_each_item("voxspan::split::stack", side.keys.size(), [&](std::size_t basin) {
       VOXSPAN_ASSERT((side.states[basin] & open) == 0 || side.roots[basin] == basin);
-      new_ids[basin] = id;
+      const Id id = new_ids[basin];
+      both.roots[id] = new_ids[side.roots[basin]];
       both.heights[id] = std::max(both.heights[id], side.heights[basin]);
       both.states[id] |= static_cast<State>(side.states[basin] & still);
-    }
-    for (Id basin = 0; basin < new_ids.size(); ++basin) {
-      both.roots[new_ids[basin]] = new_ids[side.roots[basin]];
-    }
+    });
     add_saddles(side.saddles, new_ids, both);
   };
-  add(*this, open_below | persistent);
-  add(above, open_above | persistent);
+  add(*this, lower_ids, open_below | persistent);
+  add(above, upper_ids, open_above | persistent);
   *this = std::move(both);
 }
 
