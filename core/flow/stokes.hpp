@@ -30,6 +30,7 @@ struct alignas(4) Surroundings {
   enum Kind : std::uint8_t { lanes = 15, at_an_end = 16, at_inlet = 32 };
   /// Walls count up to 4 across each axis, and are the digits of a number.
   static constexpr int base = 5;
+  static constexpr int cases = base * base * base;
 
   std::uint8_t walls[3];
   std::uint8_t kind;
@@ -38,18 +39,21 @@ struct alignas(4) Surroundings {
 template <class Real>
 struct Stencil {
   /// For each Surroundings::walls.
-  Real drags[Surroundings::base * Surroundings::base * Surroundings::base];
+  Real drags[Surroundings::cases];
+  /// The area of the upper face along each axis, or 0 if that lane's walls close it.
+  Real exits[3][Surroundings::cases];
   /// 1 in the lanes of each Surroundings::lanes.
   Four<Real> unknowns[16];
   /// Within the sample, and at its ends, where a face's cell is half as long. The weights are those
   /// of the neighbours across each axis.
   Four<Real> weights[2][3];
   Four<Real> forces[2];
-  Real areas[3];
-  Real to_inlet;
+  /// 1 for the lower faces that have a voxel behind them: all, or at the inlet two.
+  Four<Real> inner[2];
+  Four<Real> areas;
 
   [[nodiscard]] VOXSPAN_INLINE Four<Real> drag_of(Surroundings node, Real on_pressure) const {
-    return {{drags[node.walls[0]], drags[node.walls[1]], drags[node.walls[2]], on_pressure}};
+    return {drags[node.walls[0]], drags[node.walls[1]], drags[node.walls[2]], on_pressure};
   }
   [[nodiscard]] VOXSPAN_INLINE Four<Real> unknowns_of(Surroundings node) const {
     return unknowns[node.kind & Surroundings::lanes];
@@ -77,21 +81,21 @@ struct Equations {
     const Surroundings round = surroundings[node];
     const Four<Real> own = at(node);
     Four<Real> drag = stencil->drag_of(round, 0) * own;
-    Four<Real> coupling{};
+    Four<Real> behind{};
+    Real outflow = 0;
     VOXSPAN_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      const Id lower = others.lower(axis);
-      const Id upper = others.upper(axis);
-      const Four<Real> below = at(lower);
-      const Four<Real> above = at(upper);
+      const Four<Real> below = at(others.lower(axis));
+      const Four<Real> above = at(others.upper(axis));
       drag += stencil->weights_of(round)[axis] * ((own - below) + (own - above));
-      const Real area = stencil->areas[axis];
-      coupling.at[axis] =
-          area * (own.at[pressure] - static_cast<Real>(lower != node) * below.at[pressure]);
-      coupling.at[pressure] +=
-          area * (own.at[axis] - static_cast<Real>(upper != node) * above.at[axis]);
+      behind.at[axis] = below.at[pressure];
+      outflow += stencil->exits[axis][round.walls[axis]] * above.at[axis] -
+                 stencil->areas.at[axis] * own.at[axis];
     }
-    return (drag * stencil->unknowns[velocities] + coupling) * stencil->unknowns_of(round);
+    const Four<Real> push =
+        stencil->areas * (own.at[pressure] * stencil->unknowns[velocities] -
+                          behind * stencil->inner[round.kind / Surroundings::at_inlet]);
+    return (drag + push - outflow * stencil->unknowns[1 << pressure]) * stencil->unknowns_of(round);
   }
 };
 
@@ -102,8 +106,8 @@ struct Blocks {
   using Value = Unknowns;
 
   Equations<float> equations;
-  /// With ghosts. A face's W is the sum of its two voxels'.
-  const float* mobilities;
+  /// With ghosts: the pressure's conductance through each lower face, and to the inlet.
+  const Value* passages;
 
   /// Also to the lanes of neighbours that are held at 0.
   template <class Visit>
@@ -111,12 +115,12 @@ struct Blocks {
     const VoxelLinks::Around others = equations.links.around(node);
     const Stencil<float>& stencil = *equations.stencil;
     const Value* const weights = stencil.weights_of(equations.surroundings[node]);
-    const Value of_pressure = stencil.unknowns[1 << pressure];
-    const Value own = stencil.unknowns[velocities] + mobilities[node] * of_pressure;
     VOXSPAN_UNROLL
     for (int side = 0; side < sides; ++side) {
       const Id other = others.nodes[side];
-      visit(side, other, weights[side / 2] * (own + mobilities[other] * of_pressure));
+      Value conductance = weights[side / 2];
+      conductance.at[pressure] = passages[side % 2 == 0 ? node : other].at[side / 2];
+      visit(side, other, conductance);
     }
   }
 
@@ -137,11 +141,11 @@ struct Blocks {
 
   [[nodiscard]] VOXSPAN_INLINE Value outflow(Index node, const Value* values) const {
     const Value own = values[node];
-    Value sum = own_ground(node) * own;
-    for_each_face(node, [&](int /*side*/, Id other, const Value& conductance) {
-      sum += conductance * (own - values[other]);
+    Value flows[sides];
+    for_each_face(node, [&](int side, Id other, const Value& conductance) {
+      flows[side] = conductance * (own - values[other]);
     });
-    return unknowns_of(node, sum);
+    return unknowns_of(node, transport::sum_of(flows, own_ground(node) * own));
   }
 
   [[nodiscard]] VOXSPAN_INLINE Value unknowns_of(Index node, const Value& value) const {
@@ -150,10 +154,7 @@ struct Blocks {
 
  private:
   [[nodiscard]] VOXSPAN_INLINE Value own_ground(Index node) const {
-    const Surroundings round = equations.surroundings[node];
-    const int inlets = round.kind / Surroundings::at_inlet;
-    return equations.stencil->drag_of(
-        round, static_cast<float>(inlets) * equations.stencil->to_inlet * mobilities[node]);
+    return equations.stencil->drag_of(equations.surroundings[node], passages[node].at[pressure]);
   }
 };
 

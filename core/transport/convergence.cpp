@@ -7,12 +7,12 @@
 
 namespace voxspan::transport {
 
-double energy_left(std::span<const double> losses) {
+double energy_left(std::span<const double> losses, double least_rate) {
   constexpr std::size_t window = 4;
   if (losses.back() == 0) return 0;
   if (losses.size() < window) return HUGE_VAL;
   // The rest of a geometric series, at the slowest of the recent rates.
-  double rate = 0.25;
+  double rate = std::clamp(losses.back() / losses.last(2).front(), least_rate, 0.5);
   for (const std::size_t back : {window - 1, 2 * window, 4 * window}) {
     if (back >= losses.size()) break;
     const double fall = losses.back() / losses[losses.size() - 1 - back];

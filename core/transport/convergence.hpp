@@ -11,8 +11,9 @@
 
 namespace voxspan::transport {
 
-/// Estimates how much energy is left to lose, from what each iteration has lost.
-double energy_left(std::span<const double> losses);
+/// Estimates how much energy is left to lose, from what each iteration has lost. The losses are not
+/// trusted to go on falling faster than by `least_rate`.
+double energy_left(std::span<const double> losses, double least_rate);
 
 /// For one solve. A maze may take thousands of iterations, so what ends a solve early is not their
 /// number, but an error that has not halved while they doubled.

@@ -4,8 +4,7 @@
 // held at 0, such as the sample's ends. The multigrid takes any graph that has
 //
 //   lanes, Value                 how many problems it holds, and Floats of that many
-//   for_each_edge(node, visit)   calls visit(side, other node, conductance). An edge may lead to
-//   the
+//   for_each_edge(node, visit)   calls visit(side, other node, conductance). One may lead to the
 //                                node itself, which spares a branch where there is none
 //   ground(node)
 //   outflow(node, potentials)    what leaves the node. It is made of differences, so that a good
@@ -21,6 +20,12 @@ inline constexpr Id no_node = ~Id{0};
 
 /// Below and above along z, then y, then x.
 inline constexpr int sides = 6;
+
+/// In pairs, so that few additions wait for others.
+template <class Value>
+VOXSPAN_INLINE Value sum_of(const Value (&flows)[sides], const Value& to_ground) {
+  return ((flows[0] + flows[1]) + (flows[2] + flows[3])) + ((flows[4] + flows[5]) + to_ground);
+}
 
 /// Which voxels meet at their faces. Nodes are numbered in raster order.
 struct VoxelLinks {
@@ -49,7 +54,7 @@ struct VoxelLinks {
     const unsigned flag = flags[node];
     Id left = own - (flag & has_left);
     Id right = own + (flag & has_right) / 2;
-    if ((flag & wraps) != 0) {
+    if ((flag & wraps) != 0) [[unlikely]] {
       const Id other = across_wrap(own);
       left = other > own ? other : left;
       right = other < own ? other : right;
@@ -87,8 +92,13 @@ struct alignas(16) Row {
   Id to[sides];
   Id first_further;
   Id further;
-  Floats<n> conductances[sides];
+  Halves<n> conductances[sides];
   Floats<n> ground;
+
+  VOXSPAN_INLINE void keep(const Floats<n> (&sums)[sides]) {
+    VOXSPAN_UNROLL
+    for (int side = 0; side < sides; ++side) conductances[side] = Halves<n>::of(sums[side]);
+  }
 };
 
 template <int n>
@@ -103,7 +113,8 @@ struct AggregateGraph {
   VOXSPAN_INLINE void for_each_edge(Index node, const Visit& visit) const {
     const Row<n> row = rows[node];
     VOXSPAN_UNROLL
-    for (int side = 0; side < sides; ++side) visit(side, row.to[side], row.conductances[side]);
+    for (int side = 0; side < sides; ++side)
+      visit(side, row.to[side], row.conductances[side].widened());
     for (Id i = row.first_further; i < row.first_further + row.further; ++i) {
       visit(0, further[i].to, further[i].conductance);
     }
@@ -113,10 +124,16 @@ struct AggregateGraph {
 
   [[nodiscard]] VOXSPAN_INLINE Value outflow(Index node, const Value* potentials) const {
     const Value own = potentials[node];
-    Value sum = ground(node) * own;
-    for_each_edge(node, [&](int /*side*/, Id other, const Value& conductance) {
-      sum += conductance * (own - potentials[other]);
-    });
+    const Row<n> row = rows[node];
+    Value flows[sides];
+    VOXSPAN_UNROLL
+    for (int side = 0; side < sides; ++side) {
+      flows[side] = row.conductances[side].widened() * (own - potentials[row.to[side]]);
+    }
+    Value sum = sum_of(flows, row.ground * own);
+    for (Id i = row.first_further; i < row.first_further + row.further; ++i) {
+      sum += further[i].conductance * (own - potentials[further[i].to]);
+    }
     return sum;
   }
 

@@ -125,7 +125,7 @@ class Pooling {
 };
 
 /// The coarsest level has no more nodes, and lies on one rank.
-inline constexpr Index most_coarsest_nodes = 200;
+inline constexpr Index most_coarsest_nodes = 100;
 
 /// The dense inverse of each lane's matrix. Where a lane has no ground, one of its nodes is held at
 /// 0.

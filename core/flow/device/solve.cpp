@@ -2,19 +2,18 @@
 //
 // The preconditioner has a block for each lane, and one cycle of the multigrid serves all four. For
 // a velocity it is the inverse of A. For the pressure it is 1 + (G' W G)^-1, since within a pore
-// the Schur complement is near 1, and over many pores it is Darcy's law. W lies between what a face
-// passes if its neighbours stand still, 1 / diag A, and if all move, A^-1 1. The mean of the two
-// that is taken below needed the fewest iterations on rock, and suits wide pores too.
+// the Schur complement is near 1, and over many pores it is Darcy's law.
 //
-// The flux is taken from the Lagrangian 2 b.x - x.K x, whose error is the square of x's. It is
-// evaluated in double, from the iterate itself, so the floats of the iteration cannot falsify it.
-// Those hold only a few digits of the first residual, after which MINRES starts anew from the true
-// one.
+// The flux is taken from the Lagrangian 2 b.x - x.K x, whose error is the square of x's. The
+// recurrences follow it at no cost, but the result is evaluated in double, from the iterate itself,
+// so the floats of the iteration cannot falsify it. Those hold only a few digits of the first
+// residual, after which MINRES starts anew from the true one.
 
 #include "core/flow/solve.hpp"
 
 #include <algorithm>
 
+#include "core/flow/passages.hpp"
 #include "core/transport/device/multigrid.hpp"
 
 namespace voxspan::flow {
@@ -30,74 +29,6 @@ using LastSweep = transport::cycling::LastSweep<Blocks>;
 
 constexpr auto label = "voxspan::flow::solve";
 
-struct PushAll {
-  Blocks blocks;
-  Unknowns* sources;
-  FirstSweep first_sweep;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Index node) const {
-    sources[node] = blocks.unknowns_of(node, {{1, 1, 1, 0}});
-    first_sweep(node, sources[node]);
-  }
-};
-
-struct FaceMobilities {
-  LastSweep last_sweep;
-  Unknowns* of_faces;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Index node) const {
-    const Unknowns together = last_sweep(node);
-    for (int lane = 0; lane < 3; ++lane) {
-      const float alone = last_sweep.damping[node].at[lane] / transport::coarsening::jacobi_weight;
-      const float all = fmaxf(alone, together.at[lane]);
-      of_faces[node].at[lane] = 0.7F * sqrtf(all * sqrtf(all * alone));
-    }
-  }
-};
-
-/// Half the mean of a voxel's open faces.
-struct VoxelMobilities {
-  VoxelLinks links;
-  const Unknowns* of_faces;
-  float* mobilities;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Index node) const {
-    const VoxelLinks::Around others = links.around(node);
-    float sum = 0;
-    int faces = 0;
-    VOXSPAN_UNROLL
-    for (int side = 0; side < sides; ++side) {
-      const Index owner = side % 2 == 0 ? node : others.nodes[side];
-      const float face =
-          of_faces[owner].at[side / 2] * static_cast<float>(side % 2 == 0 || owner != node);
-      sum += face;
-      faces += int{face > 0};
-    }
-    VOXSPAN_ASSERT(faces > 0);
-    mobilities[node] = sum / static_cast<float>(2 * faces);
-  }
-};
-
-/// Collective. A multigrid whose pressure has no use yet gives A^-1 1 well enough in one cycle.
-DeviceArray<float> find_mobilities(Ranks& ranks, transport::VoxelNodes& voxels,
-                                   const System& system) {
-  const Nodes& nodes = voxels.nodes();
-  DeviceArray<float> mobilities = filled_for_nodes(nodes.with_ghosts(), 0.5F);
-  const Blocks blocks{system.rounded(), mobilities.data()};
-  Multigrid<Blocks> multigrid(ranks, nodes, blocks, voxels.cells());
-  const DeviceArray<Unknowns> sources(nodes.count);
-  const DeviceArray<Unknowns> of_faces(nodes.with_ghosts());
-  for_each_node(label, nodes.count, PushAll{blocks, sources.data(), multigrid.first_sweep()});
-  for_each_node(
-      label, nodes.count,
-      FaceMobilities{multigrid.last_sweep(sources.data(), of_faces.data()), of_faces.data()});
-  nodes.fill_ghosts(ranks, of_faces);
-  for_each_node(label, nodes.count,
-                VoxelMobilities{blocks.equations.links, of_faces.data(), mobilities.data()});
-  nodes.fill_ghosts(ranks, mobilities);
-  return mobilities;
-}
-
 /// The pressure grows with the sample's length while its differences do not, so it has a second
 /// float for what the first one drops.
 struct Iterate {
@@ -106,7 +37,8 @@ struct Iterate {
 
   VOXSPAN_INLINE Four<double> operator()(Index node) const {
     const Unknowns own = unknowns[node];
-    return {{own.at[0], own.at[1], own.at[2], double{own.at[pressure]} + finer_pressures[node]}};
+    return {double{own.at[0]}, double{own.at[1]}, double{own.at[2]},
+            double{own.at[pressure]} + finer_pressures[node]};
   }
 
   VOXSPAN_INLINE void add(Index node, const Unknowns& step) const {
@@ -147,16 +79,27 @@ struct Lagrangian {
   }
 };
 
+/// From rest.
+struct Forces {
+  Equations<float> equations;
+  Unknowns* residuals;
+  FirstSweep first_sweep;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index node) const {
+    first_sweep(node, residuals[node] = equations.stencil->force_on(equations.surroundings[node]));
+  }
+};
+
 struct Precondition {
   LastSweep last_sweep;
   Unknowns* preconditioned;
 
-  KOKKOS_INLINE_FUNCTION Sums operator()(Index node) const {
+  KOKKOS_INLINE_FUNCTION Unknowns operator()(Index node) const {
     const Unknowns source = last_sweep.sources[node];
     const Unknowns found =
         last_sweep(node) + last_sweep.graph.equations.stencil->unknowns[1 << pressure] * source;
     preconditioned[node] = found;
-    return {{dot(found, source)}};
+    return found * source;
   }
 };
 
@@ -168,12 +111,12 @@ struct Multiply {
   float share_of_older;
   Unknowns* older;
 
-  KOKKOS_INLINE_FUNCTION Sums operator()(Index node) const {
+  KOKKOS_INLINE_FUNCTION Unknowns operator()(Index node) const {
     const Unknowns* const vector = preconditioned;
     const Unknowns next = scale * equations.times(node, [vector](Index at) { return vector[at]; }) -
                           share_of_older * older[node];
     older[node] = next;
-    return {{dot(next, vector[node])}};
+    return next * vector[node];
   }
 };
 
@@ -207,8 +150,8 @@ class Minres {
       : ranks_(ranks),
         nodes_(voxels.nodes()),
         system_(system),
-        mobilities_(find_mobilities(ranks, voxels, system)),
-        multigrid_(ranks, nodes_, {system.rounded(), mobilities_.data()}, voxels.cells()) {
+        passages_(find_passages(ranks, voxels, system)),
+        multigrid_(ranks, nodes_, {system.rounded(), passages_.data()}, voxels.cells()) {
     voxels.nodes().sites = {};
     unknowns_ = filled_for_nodes<Unknowns>(nodes_.with_ghosts());
     finer_pressures_ = filled_for_nodes<float>(nodes_.with_ghosts());
@@ -216,20 +159,29 @@ class Minres {
     for (auto* pair : {&vectors_, &directions_}) {
       for (DeviceArray<Unknowns>& vector : *pair) vector = filled_for_nodes<Unknowns>(nodes_.count);
     }
+    for_each_node(label, nodes_.count,
+                  Forces{system.rounded(), vectors_[0].data(), multigrid_.first_sweep()});
+    state_.residual = state_.norm = precondition();
   }
 
   /// The square of the residual's norm, as the preconditioner measures it.
   [[nodiscard]] double residual() const { return state_.residual * state_.residual; }
 
-  /// Returns the Lagrangian.
-  double measure() { return lagrangian(nullptr); }
+  /// As the recurrences have it.
+  [[nodiscard]] double lagrangian() const { return state_.lagrangian; }
+
+  /// Takes the Lagrangian from the iterate, and returns how far that has moved it.
+  double measure() {
+    const double before = std::exchange(state_.lagrangian, evaluate(nullptr));
+    return state_.lagrangian - before;
+  }
 
   /// The same, and starts from the true residual.
   double restart() {
-    const double found = lagrangian(vectors_[0].data());
-    state_ = {};
+    const double before = state_.lagrangian;
+    state_ = {.lagrangian = evaluate(vectors_[0].data())};
     state_.residual = state_.norm = precondition();
-    return found;
+    return state_.lagrangian - before;
   }
 
   void step() {
@@ -258,10 +210,15 @@ class Minres {
     std::swap(directions_[0], directions_[1]);
     s.older_norm = std::exchange(s.norm, precondition());
     const double pivot = std::hypot(bottom, s.norm);
+    s.slopes = {
+        (s.cosines[0] + s.sines[0] * (middle * s.slopes[0] - top * s.sines[1] * s.slopes[1])) /
+            pivot,
+        s.slopes[0]};
     s.pivots = {pivot, s.pivots[0]};
     s.cosines = {bottom / pivot, s.cosines[0]};
     s.sines = {s.norm / pivot, s.sines[0]};
     s.step_due = s.cosines[0] * s.residual / pivot;
+    s.lagrangian += s.cosines[0] * (2 - s.cosines[0] * s.cosines[0]) * residual() * s.slopes[0];
     s.residual *= -s.sines[0];
   }
 
@@ -272,18 +229,21 @@ class Minres {
   /// Of each pair the first is the latest. What is infinite at the start takes nothing of its
   /// vector.
   struct State {
+    double lagrangian = 0;
     double norm = 0;
     double older_norm = HUGE_VAL;
     std::array<double, 2> pivots{HUGE_VAL, HUGE_VAL};
     std::array<double, 2> cosines{1, 1};
     std::array<double, 2> sines{};
+    /// The product of a direction with the residual that it met, over that one's norm.
+    std::array<double, 2> slopes{};
     double residual = 0;
     double step_due = 0;
   };
 
   template <class Kernel>
   double total(const Kernel& kernel) {
-    return transport::sum_over_nodes(ranks_, label, nodes_.count, kernel).at[0];
+    return transport::sum_of_lanes(ranks_, label, nodes_.count, kernel);
   }
 
   CatchUp last_step() {
@@ -298,19 +258,21 @@ class Minres {
     return std::sqrt(std::abs(total(Precondition{sweep, preconditioned_.data()})));
   }
 
-  double lagrangian(Unknowns* residuals) {
+  double evaluate(Unknowns* residuals) {
     const CatchUp catch_up = last_step();
     if (catch_up.length != 0) for_each_node(label, nodes_.count, catch_up);
     nodes_.fill_ghosts(ranks_, unknowns_);
     nodes_.fill_ghosts(ranks_, finer_pressures_);
-    return total(
-        Lagrangian{system_.exact(), catch_up.iterate, residuals, multigrid_.first_sweep()});
+    return transport::sum_over_nodes(
+               ranks_, label, nodes_.count,
+               Lagrangian{system_.exact(), catch_up.iterate, residuals, multigrid_.first_sweep()})
+        .at[0];
   }
 
   Ranks& ranks_;
   const Nodes& nodes_;
   const System& system_;
-  DeviceArray<float> mobilities_;
+  DeviceArray<Unknowns> passages_;
   Multigrid<Blocks> multigrid_;
   DeviceArray<Unknowns> unknowns_;
   DeviceArray<float> finer_pressures_;
@@ -331,13 +293,19 @@ class ErrorFactor {
       if (larger < 2 * residual || larger == 0) continue;
       factor_ = std::max(factor_, std::abs(lagrangian - earlier) / (larger - residual));
     }
-    history_.push_back({lagrangian, residual});
+    if (history_.empty() || residual < 0.8 * history_.back()[1])
+      history_.push_back({lagrangian, residual});
+  }
+
+  /// For what the recurrences have lost to rounding, mostly in their first and largest steps.
+  void shift(double by) {
+    for (auto& [lagrangian, residual] : history_) lagrangian += by;
   }
 
   [[nodiscard]] double operator*(double residual) const { return factor_ * residual; }
 
  private:
-  static constexpr double least = 4;
+  static constexpr double least = 1;
 
   std::vector<std::array<double, 2>> history_;
   double factor_ = least;
@@ -349,16 +317,14 @@ Solution solve(Ranks& ranks, transport::VoxelNodes& voxels, const System& system
                transport::Goal goal) {
   /// For slow modes that the history does not show yet.
   constexpr double margin = 8;
-  /// Of the squared residual: what floats can follow, and what is worth measuring.
+  /// Of the squared residual: what floats can follow.
   constexpr double most_fall = 1e-8;
-  constexpr double least_fall = 0.25;
   solving::Minres solver(ranks, voxels, system);
   solving::ErrorFactor factor;
   Solution found;
-  found.flux = solver.restart();
   double first = solver.residual();
-  double measured = first;
   const auto has_converged = [&] {
+    found.flux = solver.lagrangian();
     found.error = found.flux > 0 ? factor * solver.residual() / found.flux : HUGE_VAL;
     return margin * found.error <= goal.tolerance;
   };
@@ -366,11 +332,13 @@ Solution solve(Ranks& ranks, transport::VoxelNodes& voxels, const System& system
     solver.step();
     ++found.iterations;
     const bool restarts = solver.residual() < most_fall * first;
-    if (restarts || solver.residual() < least_fall * measured || has_converged()) {
-      found.flux = restarts ? solver.restart() : solver.measure();
-      measured = solver.residual();
-      if (restarts) first = measured;
-      factor.add(found.flux, measured);
+    if (restarts) {
+      factor.shift(solver.restart());
+      first = solver.residual();
+    }
+    factor.add(solver.lagrangian(), solver.residual());
+    if (has_converged()) {
+      if (!restarts) factor.shift(solver.measure());
       if (has_converged()) break;
     }
     goal.go_on(found.iterations, found.error, solver.residual());

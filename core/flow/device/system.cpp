@@ -85,12 +85,14 @@ DeviceArray<Stencil<Real>> stencil_for(const PerAxis<double>& size, std::size_t 
   Stencil<Real>& stencil = one.front();
   for (int across = 0, digit = 1; across < 3; ++across, digit *= base) {
     const auto weight = static_cast<Real>(1 / (size[across] * size[across]));
-    for (int walls = 0; walls < base * base * base; ++walls) {
+    const auto area = static_cast<Real>(1 / size[across]);
+    for (int walls = 0; walls < Surroundings::cases; ++walls) {
       stencil.drags[walls] += weight * static_cast<Real>(walls / digit % base);
+      stencil.exits[across][walls] = walls / digit % base == 0 ? area : 0;
     }
-    for (auto& weights : stencil.weights) weights[across] = {{weight, weight, weight, weight}};
+    for (auto& weights : stencil.weights) weights[across] = {weight, weight, weight, Real{0}};
     if (across != static_cast<int>(axis)) stencil.weights[1][across].at[axis] /= 2;
-    stencil.areas[across] = static_cast<Real>(1 / size[across]);
+    stencil.areas.at[across] = area;
   }
   for (int lanes = 0; lanes <= Surroundings::lanes; ++lanes) {
     for (int lane = 0; lane < 4; ++lane)
@@ -98,7 +100,8 @@ DeviceArray<Stencil<Real>> stencil_for(const PerAxis<double>& size, std::size_t 
   }
   stencil.forces[0].at[axis] = 1;
   stencil.forces[1].at[axis] = Real{1} / 2;
-  stencil.to_inlet = 4 * stencil.weights[0][axis].at[pressure];
+  stencil.inner[0] = stencil.unknowns[velocities];
+  stencil.inner[1] = stencil.unknowns[velocities & ~(1 << axis)];
   return DeviceArray<Stencil<Real>>::copy_of(one);
 }
 

@@ -14,13 +14,20 @@
 
 namespace voxspan::transport::coarsening {
 
-/// An edge is strong for a node if it has this share of the node's strongest.
-inline constexpr float strong_share = 0.1F;
+/// An edge is strong for a node if it has this share of the node's strongest. Between aggregates a
+/// throat shows only as a narrower face, so they ask for more.
+inline constexpr float strong_between_voxels = 0.1F;
+inline constexpr float strong_between_aggregates = 0.45F;
 /// A node whose ground is this many times its edges is solved by smoothing alone.
 inline constexpr float held_by_ground = 4;
-/// A level that is not this many times smaller would cost more than it gains.
-inline constexpr Index least_shrinking = 3;
-inline constexpr float jacobi_weight = 0.85F;
+inline constexpr float jacobi_weight = 0.9F;
+
+/// The last lane decides, since only flow's pressure varies much or reaches far. The others count
+/// where it has no edge.
+template <int n>
+VOXSPAN_INLINE float strength_of(const Floats<n>& conductance) {
+  return n == 1 ? conductance.at[0] : conductance.at[n - 1] + 1e-6F * conductance.sum();
+}
 
 /// Gives each node a tree of its own, its factor in Jacobi's method, and its strongest edge, or 0
 /// if it is held by its ground.
@@ -31,23 +38,24 @@ struct WeighNodes {
   Graph graph;
   Forest forest;
   float* strongest;
-  Value* damping;
+  Halves<Graph::lanes>* damping;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index node) const {
     float most = 0;
     Value all{};
     graph.for_each_edge(node, [&](int /*side*/, Id other, const Value& conductance) {
-      const Value real = static_cast<float>(other != node) * conductance;
+      const Value real = one_if(other != node) * conductance;
       all += real;
-      most = real.sum() > most ? real.sum() : most;
+      const float strength = strength_of(real);
+      most = strength > most ? strength : most;
     });
     const Value ground = graph.ground(node);
     bool is_held = true;
+    VOXSPAN_UNROLL
     for (int lane = 0; lane < Graph::lanes; ++lane) {
       is_held &= ground.at[lane] >= held_by_ground * all.at[lane];
-      const float diagonal = ground.at[lane] + all.at[lane];
-      damping[node].at[lane] = diagonal > 0 ? jacobi_weight / diagonal : 0;
     }
+    damping[node] = Halves<Graph::lanes>::of(jacobi_weight / (ground + all));
     strongest[node] = is_held ? 0 : most;
     forest.set_parent(static_cast<Id>(node), static_cast<Id>(node));
   }
@@ -61,6 +69,7 @@ struct JoinNodes {
   Index count;
   const Site* sites;
   Site common_bits;
+  float strong_share;
   const float* strongest;
   Forest forest;
 
@@ -76,7 +85,7 @@ struct JoinNodes {
                           // An edge to a later node matters only to one that is still alone.
                           if (other >= (is_joined ? node : count) || other == node) return;
                           if (((own ^ sites[other]) & common_bits) != 0) return;
-                          const float strength = conductance.sum();
+                          const float strength = strength_of(conductance);
                           if (strength < strong_share * strongest[node] || strongest[other] == 0)
                             return;
                           if (strength >= strong_share * strongest[other]) {
@@ -153,14 +162,16 @@ struct SumEdges {
   KOKKOS_INLINE_FUNCTION void operator()(Index index) const {
     const auto aggregate = static_cast<Id>(index);
     Row<Graph::lanes> row{};
+    typename Graph::Value sums[sides]{};
     for (Id& other : row.to) other = aggregate;
     row.ground = edges(aggregate, [&](int side, Id other, const typename Graph::Value& edge) {
       row.to[side] = row.to[side] == aggregate ? other : row.to[side];
       const int leaves = other != aggregate;
       const int has_place = row.to[side] == other;
-      row.conductances[side] += static_cast<float>(leaves & has_place) * edge;
+      sums[side] += one_if((leaves & has_place) != 0) * edge;
       row.further += static_cast<Id>(leaves & (1 - has_place));
     });
+    row.keep(sums);
     rows[aggregate] = row;
   }
 };
@@ -177,15 +188,16 @@ struct SumFurtherEdges {
     if (row.further == 0) return;
     Edge<Graph::lanes>* const list = further + row.first_further;
     Id listed = 0;
+    typename Graph::Value sums[sides]{};
     edges(aggregate, [&](int side, Id other, const typename Graph::Value& edge) {
-      if (other == aggregate || other == row.to[side]) return;
-      int place = -1;
+      if (other == aggregate) return;
+      int place = other == row.to[side] ? side : -1;
       for (int i = 0; i < sides; ++i) {
         if (row.to[i] == other || (place < 0 && row.to[i] == aggregate)) place = i;
       }
       if (place >= 0) {
         row.to[place] = other;
-        row.conductances[place] += edge;
+        sums[place] += edge;
         return;
       }
       Id at = 0;
@@ -193,6 +205,11 @@ struct SumFurtherEdges {
       if (at == listed) list[listed++] = {other, {}};
       list[at].conductance += edge;
     });
+    row.keep(sums);
+    // The neighbour may have the same edge in its row, and both must agree.
+    for (Id at = 0; at < listed; ++at) {
+      list[at].conductance = Halves<Graph::lanes>::of(list[at].conductance).widened();
+    }
     VOXSPAN_ASSERT(listed <= row.further);
     row.further = listed;
   }
@@ -228,21 +245,25 @@ struct Coarsened {
   CoarseLevel<n> level;
   Aggregates aggregates;
   /// For the finer level's nodes.
-  DeviceArray<Floats<n>> damping;
+  DeviceArray<Halves<n>> damping;
   /// The nodes of the finer level and of the new one, on all ranks.
   std::array<Index, 2> totals{};
 };
 
-/// Collective. Grows the cells until the level is small enough.
+/// Collective. Grows the cells until the level is small enough to gain more than it costs. Growing
+/// them twice makes it much poorer, so one of `few` nodes need not shrink as much.
 template <class Graph>
-Coarsened<Graph::lanes> coarsen(Ranks& ranks, const Nodes& nodes, const Graph& graph,
-                                Cells& cells) {
+Coarsened<Graph::lanes> coarsen(Ranks& ranks, const Nodes& nodes, const Graph& graph, Cells& cells,
+                                Index few) {
   constexpr auto label = "voxspan::transport::aggregate";
   constexpr int most_growths = 3;
+  constexpr float strong_share = std::is_same_v<Graph, AggregateGraph<Graph::lanes>>
+                                     ? strong_between_aggregates
+                                     : strong_between_voxels;
   Coarsened<Graph::lanes> made;
   Aggregates& found = made.aggregates;
   found.of_node = DeviceArray<Id>(nodes.with_ghosts());
-  made.damping = DeviceArray<typename Graph::Value>(nodes.count);
+  made.damping = DeviceArray<Halves<Graph::lanes>>(nodes.count);
   {
     const DeviceArray<Id> parents(nodes.count);
     const DeviceArray<float> strongest(nodes.count);
@@ -255,12 +276,15 @@ Coarsened<Graph::lanes> coarsen(Ranks& ranks, const Nodes& nodes, const Graph& g
       if (growth > 0) for_each_node(label, nodes.count, Plant{forest});
       for_each_node(label, nodes.count,
                     JoinNodes<Graph>{graph, nodes.count, nodes.sites.data(), cells.common_bits(),
-                                     strongest.data(), forest});
+                                     strong_share, strongest.data(), forest});
       found.count = transform_exclusive_scan(kernel_space(), label, nodes.count, is_root,
                                              NumberRoot{is_root, found.of_node.data()});
       made.totals = {nodes.count, found.count};
       ranks.sum(made.totals);
-      if (made.totals[0] >= least_shrinking * made.totals[1]) break;
+      const double least_shrinking = made.totals[1] <= few ? 1.5 : 3;
+      if (static_cast<double>(made.totals[0]) >=
+          least_shrinking * static_cast<double>(made.totals[1]))
+        break;
     }
     made.level.nodes = nodes_of_aggregates(ranks, nodes, parents.data(),
                                            reinterpret_cast<Id*>(strongest.data()), found);

@@ -51,6 +51,33 @@ Sums sum_over_nodes(Ranks& ranks, const char* label, Index count, const Kernel& 
   return all;
 }
 
+template <class Kernel>
+struct SumOfLanes {
+  Kernel kernel;
+
+  KOKKOS_INLINE_FUNCTION Sums operator()(Index node) const { return {{kernel(node).sum()}}; }
+};
+
+/// The same for a kernel that returns Floats, whose lanes are added up too.
+template <class Kernel>
+double sum_of_lanes(Ranks& ranks, const char* label, Index count, const Kernel& kernel) {
+  if constexpr (on_host) {
+    // Floats hold the sum of a few nodes well enough, and only those sums are taken apart.
+    constexpr Index few = 16;
+    return sum_over_nodes(ranks, label, divide_up(count, few),
+                          [=](Index group) {
+                            decltype(kernel(0)) sum{};
+                            for (Index node = group * few, end = std::min(node + few, count);
+                                 node < end; ++node)
+                              sum += kernel(node);
+                            return Sums{{sum.sum()}};
+                          })
+        .at[0];
+  } else {
+    return sum_over_nodes(ranks, label, count, SumOfLanes<Kernel>{kernel}).at[0];
+  }
+}
+
 template <class T>
 struct Fill {
   T value;

@@ -24,11 +24,11 @@ namespace cycling {
 
 template <int n>
 struct FirstSweep {
-  const Floats<n>* damping;
+  const Halves<n>* damping;
   Floats<n>* rough;
 
   VOXSPAN_INLINE void operator()(Index node, const Floats<n>& source) const {
-    rough[node] = damping[node] * source;
+    rough[node] = damping[node].widened() * source;
   }
 };
 
@@ -38,7 +38,7 @@ struct LastSweep {
 
   Graph graph;
   const Value* sources;
-  const Value* damping;
+  const Halves<Graph::lanes>* damping;
   const Value* rough;
 
   [[nodiscard]] VOXSPAN_INLINE Value residual(Index node) const {
@@ -46,7 +46,7 @@ struct LastSweep {
   }
 
   VOXSPAN_INLINE Value operator()(Index node) const {
-    return rough[node] + damping[node] * residual(node);
+    return rough[node] + damping[node].widened() * residual(node);
   }
 };
 
@@ -75,6 +75,24 @@ struct Restrict {
     coarse[aggregate] = sum;
   }
 };
+
+/// Both at once, for a CPU's thread and some aggregates, so that no residual is stored. They are
+/// numbered by their first children, and the others are not far.
+template <class Graph>
+void restrict_residuals(const LastSweep<Graph> sweep, const Aggregates& aggregates, Range some,
+                        typename Graph::Value* coarse) {
+  const Id* const of_node = aggregates.of_node.data();
+  const Id* const first_child = aggregates.first_child.data();
+  std::fill(coarse + some.begin, coarse + some.end, typename Graph::Value{});
+  Index left = first_child[some.end] - first_child[some.begin];
+  if (left == 0) return;
+  for (Index node = aggregates.children.data()[first_child[some.begin]]; left > 0; ++node) {
+    const Index aggregate = of_node[node];
+    if (aggregate < some.begin || aggregate >= some.end) continue;
+    coarse[aggregate] += sweep.residual(node);
+    --left;
+  }
+}
 
 template <class Graph>
 struct Correct {
@@ -126,10 +144,14 @@ struct ApplyInverse {
     const Index node = i % count;
     // It is symmetric, so a CPU can run along a row, and a GPU's threads down their columns.
     const double* const entries = inverses + lane * count * count + node * (on_host ? count : 1);
+    const auto term = [&](Index other) {
+      return entries[other * (on_host ? 1 : count)] * sources[other].at[lane];
+    };
     double sum = 0;
-    for (Index other = 0; other < count; ++other) {
-      sum += entries[other * (on_host ? 1 : count)] * sources[other].at[lane];
-    }
+    Index other = 0;
+    for (; other + 4 <= count; other += 4)
+      sum += (term(other) + term(other + 1)) + (term(other + 2) + term(other + 3));
+    for (; other < count; ++other) sum += term(other);
     result[node].at[lane] = static_cast<float>(sum);
   }
 };
@@ -145,14 +167,19 @@ class Multigrid {
   /// Collective. `finest` must have its sites, and outlive it.
   Multigrid(Ranks& ranks, const Nodes& finest, const Graph& graph, Cells cells)
       : ranks_(ranks), finest_(finest), graph_(graph) {
-    std::array<Index, 2> totals = add_stage(finest, graph, smoother_, cells);
-    // Each visit to a small level costs a GPU or the ranks about as much as a million voxels do.
-    const Index most_visits = std::max<Index>(16, totals[0] >> 20U);
+    std::array<Index, 2> totals = add_stage(finest, graph, smoother_, cells, 0);
+    // So many nodes, over all visits to a level, cost little beside the finest.
+    const Index spare = 3 * totals[0] / 10 + 4000;
+    // Each visit to a small level costs a GPU about as much as a million voxels do, and a CPU's
+    // threads or ranks an eighth of that.
+    const Index most_visits = std::max<Index>(16, totals[0] >> (on_host ? 17U : 20U));
     for (Index visits = 1; totals[1] > most_coarsest_nodes;) {
       Stage& stage = stages_.back();
-      stage.takes_two_cycles = 2 * visits <= most_visits && 5 * totals[1] <= 2 * totals[0];
+      const bool is_cheap = 5 * totals[1] <= 2 * totals[0] || 2 * visits * totals[1] <= spare;
+      stage.takes_two_cycles = is_cheap && 2 * visits <= most_visits;
       if (stage.takes_two_cycles) visits *= 2;
-      totals = add_stage(stage.level.nodes, stage.level.graph(), stage.smoother, cells);
+      const Index few = 2 * visits <= most_visits ? spare / (2 * visits) : 0;
+      totals = add_stage(stage.level.nodes, stage.level.graph(), stage.smoother, cells, few);
       stage.level.nodes.sites = {};
     }
     inverses_ = invert(stages_.back().level);
@@ -161,14 +188,15 @@ class Multigrid {
 
   [[nodiscard]] cycling::FirstSweep<n> first_sweep() const { return smoother_.first_sweep(); }
 
-  /// Collective. Runs a cycle up to its last sweep, which may then write to `scratch`.
+  /// Collective. Runs a cycle up to its last sweep, which may then write to `scratch`. That
+  /// has room for the nodes, unless work_in_blocks().
   cycling::LastSweep<Graph> last_sweep(const Value* sources, Value* scratch) {
     return correct(finest_, graph_, smoother_, sources, scratch, 0);
   }
 
  private:
   struct Smoother {
-    DeviceArray<Value> damping;
+    DeviceArray<Halves<n>> damping;
     /// With ghosts: the potentials before the last sweep.
     DeviceArray<Value> rough;
 
@@ -193,10 +221,10 @@ class Multigrid {
   /// Returns the nodes of the finer level and of the new one, on all ranks.
   template <class Finer>
   std::array<Index, 2> add_stage(const Nodes& nodes, const Finer& graph, Smoother& smoother,
-                                 Cells& cells) {
+                                 Cells& cells, Index few) {
     /// With fewer on each rank, messages take longer than the work.
     constexpr Index fewest_shared_nodes = on_host ? 1000 : 200'000;
-    auto made = coarsening::coarsen(ranks_, nodes, graph, cells);
+    auto made = coarsening::coarsen(ranks_, nodes, graph, cells, few);
     smoother = {std::move(made.damping), DeviceArray<Value>(nodes.with_ghosts())};
     Stage& stage = stages_.emplace_back(Stage{std::move(made.aggregates), std::move(made.level)});
     const Nodes& coarse = stage.level.nodes;
@@ -209,7 +237,7 @@ class Multigrid {
     const Index most = std::max(coarse.with_ghosts(), stage.pooling.most_nodes());
     stage.sources = DeviceArray<Value>(most);
     stage.result = DeviceArray<Value>(most);
-    stage.scratch = DeviceArray<Value>(coarse.count);
+    if (!work_in_blocks()) stage.scratch = DeviceArray<Value>(coarse.count);
     return made.totals;
   }
 
@@ -244,11 +272,7 @@ class Multigrid {
     const Aggregates& aggregates = stage.aggregates;
     const LastSweep<Finer> sweep{graph, sources, smoother.damping.data(), smoother.rough.data()};
     nodes.fill_ghosts(ranks_, smoother.rough);
-    for_each_node("voxspan::transport::residuals", nodes.count,
-                  FindResiduals<Finer>{sweep, scratch});
-    for_each_node("voxspan::transport::restrict", aggregates.count,
-                  Restrict<n>{aggregates.first_child.data(), aggregates.children.data(), scratch,
-                              stage.sources.data()});
+    restrict_to(stage, nodes.count, sweep, scratch);
     stage.pooling.collect(ranks_, stage.sources.data(), sizeof(Value));
     solve(next);
     stage.pooling.hand_out(ranks_, stage.result.data(), sizeof(Value));
@@ -257,6 +281,29 @@ class Multigrid {
                                  smoother.rough.data()});
     nodes.fill_ghosts(ranks_, smoother.rough);
     return sweep;
+  }
+
+  template <class Finer>
+  void restrict_to(const Stage& stage, Index count, const cycling::LastSweep<Finer>& sweep,
+                   Value* scratch) {
+    using namespace cycling;
+    constexpr auto label = "voxspan::transport::restrict";
+    const Aggregates& aggregates = stage.aggregates;
+    if constexpr (on_host) {
+      if (work_in_blocks()) {
+        const Index blocks = block_count(aggregates.count, fewest_nodes / 4);
+        return for_each_block(label, blocks, [&](Index block) {
+          with_bit_instructions([&] {
+            restrict_residuals(sweep, aggregates, even_share(aggregates.count, blocks, block),
+                               stage.sources.data());
+          });
+        });
+      }
+    }
+    for_each_node(label, count, FindResiduals<Finer>{sweep, scratch});
+    for_each_node(label, aggregates.count,
+                  Restrict<n>{aggregates.first_child.data(), aggregates.children.data(), scratch,
+                              stage.sources.data()});
   }
 
   void solve(std::size_t index) {

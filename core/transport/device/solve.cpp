@@ -7,6 +7,7 @@
 #include "core/transport/solve.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/transport/device/multigrid.hpp"
 
@@ -56,25 +57,37 @@ struct Energy {
   }
 };
 
-/// Sums the product with the last direction's outflows.
+/// Replaces the last direction's outflows, and sums the product with them.
 struct Precondition {
   cycling::LastSweep<VoxelGraph> last_sweep;
-  const Value* outflows;
-  Value* preconditioned;
+  Value* outflows;
 
   KOKKOS_INLINE_FUNCTION Sums operator()(Index node) const {
     const Value found = last_sweep(node);
-    preconditioned[node] = found;
-    return {{dot(found, outflows[node])}};
+    const double overlap = dot(found, outflows[node]);
+    outflows[node] = found;
+    return {{overlap}};
+  }
+};
+
+struct Advance {
+  float length;
+  const Value* direction;
+  double* potentials;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index node) const {
+    potentials[node] += double{length} * direction[node].at[0];
   }
 };
 
 struct Turn {
+  Advance last_step;
   const Value* preconditioned;
   float kept;
   Value* direction;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index node) const {
+    if (last_step.length != 0) last_step(node);
     direction[node] = preconditioned[node] + kept * direction[node];
   }
 };
@@ -93,22 +106,18 @@ struct Try {
   }
 };
 
-struct Advance {
-  const Value* direction;
+struct Relieve {
   const Value* outflows;
   float length;
-  double* potentials;
   Value* residuals;
   cycling::FirstSweep<1> first_sweep;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index node) const {
-    potentials[node] += double{length} * direction[node].at[0];
-    const Value residual = residuals[node] - length * outflows[node];
-    residuals[node] = residual;
-    first_sweep(node, residual);
+    first_sweep(node, residuals[node] = residuals[node] - length * outflows[node]);
   }
 };
 
+/// A step is taken only at the start of the next, where the direction is read anyway.
 class ConjugateGradients {
  public:
   ConjugateGradients(Ranks& ranks, VoxelNodes& voxels, const VoxelGraph& graph)
@@ -124,8 +133,8 @@ class ConjugateGradients {
                         1 / static_cast<double>(between.size()), potentials_.data()});
     voxels.nodes().sites = {};
     residuals_ = DeviceArray<Value>(nodes_.count);
-    preconditioned_ = DeviceArray<float>(nodes_.count);
-    outflows_ = filled_for_nodes<Value>(nodes_.count);
+    outflows_ = filled_for_nodes<float>(nodes_.count);
+    if (!work_in_blocks()) scratch_ = DeviceArray<Value>(nodes_.count);
     direction_ = filled_for_nodes<Value>(nodes_.with_ghosts());
   }
 
@@ -134,28 +143,29 @@ class ConjugateGradients {
 
   /// Returns the energy that it has lost.
   double step() {
-    auto* const preconditioned = reinterpret_cast<Value*>(preconditioned_.data());
+    auto* const outflows = reinterpret_cast<Value*>(outflows_.data());
+    const Advance due = last_step();
+    if (due.length != 0) {
+      for_each_node(label, nodes_.count,
+                    Relieve{outflows, due.length, residuals_.data(), multigrid_.first_sweep()});
+    }
     // The flexible form, since rounding makes the preconditioner vary a little.
     const double overlap =
-        total(Precondition{multigrid_.last_sweep(residuals_.data(), preconditioned),
-                           outflows_.data(), preconditioned})
+        total(Precondition{multigrid_.last_sweep(residuals_.data(), scratch_.data()), outflows})
             .at[0];
     const double kept = curvature_ > 0 ? -overlap / curvature_ : 0;
     for_each_node(label, nodes_.count,
-                  Turn{preconditioned, static_cast<float>(kept), direction_.data()});
+                  Turn{due, outflows, static_cast<float>(kept), direction_.data()});
     nodes_.fill_ghosts(ranks_, direction_);
-    const Sums sums = total(Try{graph_, direction_.data(), residuals_.data(), outflows_.data()});
+    const Sums sums = total(Try{graph_, direction_.data(), residuals_.data(), outflows});
     curvature_ = sums.at[0];
-    const double length = curvature_ == 0 ? 0 : sums.at[1] / curvature_;
-    for_each_node(label, nodes_.count,
-                  Advance{direction_.data(), outflows_.data(), static_cast<float>(length),
-                          potentials_.data(), residuals_.data(), multigrid_.first_sweep()});
-    return length * sums.at[1];
+    length_due_ = curvature_ == 0 ? 0 : sums.at[1] / curvature_;
+    return length_due_ * sums.at[1];
   }
 
   void finish(Solution& found) {
-    found.flow = energy(preconditioned_.data());
-    found.potentials = std::move(preconditioned_);
+    found.flow = energy(outflows_.data());
+    found.potentials = std::move(outflows_);
   }
 
  private:
@@ -166,7 +176,13 @@ class ConjugateGradients {
     return sum_over_nodes(ranks_, label, nodes_.count, kernel);
   }
 
+  Advance last_step() {
+    return {static_cast<float>(std::exchange(length_due_, 0)), direction_.data(),
+            potentials_.data()};
+  }
+
   double energy(float* rounded) {
+    if (const Advance due = last_step(); due.length != 0) for_each_node(label, nodes_.count, due);
     nodes_.fill_ghosts(ranks_, potentials_);
     return total(Energy{graph_, potentials_.data(), residuals_.data(), multigrid_.first_sweep(),
                         rounded})
@@ -179,17 +195,21 @@ class ConjugateGradients {
   Multigrid<VoxelGraph> multigrid_;
   DeviceArray<double> potentials_;
   DeviceArray<Value> residuals_;
-  DeviceArray<float> preconditioned_;
   DeviceArray<Value> direction_;
   /// Those of the last direction.
-  DeviceArray<Value> outflows_;
+  DeviceArray<float> outflows_;
+  DeviceArray<Value> scratch_;
   double curvature_ = 0;
+  double length_due_ = 0;
 };
 
 }  // namespace solving
 
 Solution solve(Ranks& ranks, VoxelNodes& voxels, const VoxelGraph& graph, Goal goal) {
-  constexpr double margin = 8;
+  // Several materials can hide slow modes behind a fast start.
+  const bool is_plain = graph.material_count == 1;
+  const double margin = is_plain ? 8 : 16;
+  const double least_rate = is_plain ? 0.1 : 0.25;
   /// Once the energy or its losses have fallen by more, they and the residuals are too rounded.
   constexpr double most_fall = 1e-4;
   constexpr double most_fall_of_losses = 1e-8;
@@ -208,7 +228,7 @@ Solution solve(Ranks& ranks, VoxelNodes& voxels, const VoxelGraph& graph, Goal g
       largest_loss = 0;
     }
     const double left =
-        std::abs(loss) <= rounding * found.flow ? std::abs(loss) : energy_left(losses);
+        std::abs(loss) <= rounding * found.flow ? std::abs(loss) : energy_left(losses, least_rate);
     found.error = left / found.flow;
     ++found.iterations;
     if (found.error >= 0 && margin * found.error <= goal.tolerance) break;

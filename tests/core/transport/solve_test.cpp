@@ -58,10 +58,10 @@ TEST(Transport, TheEnergyLeftIsNeverBelowThatOfAGeometricSeries) {
     std::vector<double> losses{1};
     while (losses.size() < 30) {
       const double next = rate * losses.back();
-      EXPECT_GE(energy_left(losses), 0.999 * next / (1 - rate));
+      EXPECT_GE(energy_left(losses, 0.1), 0.999 * next / (1 - rate));
       losses.push_back(next);
     }
-    EXPECT_LT(energy_left(losses), 200 * losses.back());
+    EXPECT_LT(energy_left(losses, 0.1), 200 * losses.back());
   }
 }
 
