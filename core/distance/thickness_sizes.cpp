@@ -33,26 +33,60 @@ void join_equal(Buffer<Count>& counts) {
 }
 
 /// Few squares are in use in any one place, so a small table holds the latest.
-template <class T>
-Buffer<Count> count_squares(const T* squares, Range voxels) {
-  std::array<Count, 4096> latest{};
-  Buffer<Count> counts;
-  std::size_t join_at = latest.size();
-  for (Index begin = voxels.begin, end = begin; begin < voxels.end; begin = end) {
-    while (end < voxels.end && squares[end] == squares[begin]) ++end;
-    const Index square = widened(squares[begin]);
-    Count& count = latest[scrambled(static_cast<std::uint64_t>(square)) % latest.size()];
+class LatestCounts {
+ public:
+  void add(Index square, Index voxels) {
+    Count& count = latest_[scrambled(static_cast<std::uint64_t>(square)) % latest_.size()];
     if (count.square != square) {
-      counts.push_back(std::exchange(count, {square, 0}));
-      if (counts.size() == join_at) {
-        join_equal(counts);
-        join_at += counts.size();
+      counts_.push_back(std::exchange(count, {square, 0}));
+      if (counts_.size() == join_at_) {
+        join_equal(counts_);
+        join_at_ += counts_.size();
       }
     }
-    count.voxels += end - begin;
+    count.voxels += voxels;
   }
-  counts.insert(counts.end(), latest.begin(), latest.end());
-  return counts;
+
+  Buffer<Count> take() {
+    counts_.insert(counts_.end(), latest_.begin(), latest_.end());
+    return std::move(counts_);
+  }
+
+ private:
+  std::array<Count, 4096> latest_{};
+  Buffer<Count> counts_;
+  std::size_t join_at_ = latest_.size();
+};
+
+template <class T>
+Buffer<Count> count_squares(const T* squares, Range voxels) {
+  constexpr int group = 16;
+  constexpr T small = 1024;
+  LatestCounts counts;
+  // Neighbours are often equal, and would wait for each other at one counter.
+  std::array<std::array<std::uint32_t, 4>, small> of_small{};
+  const auto add_runs = [&](const T* begin, const T* end) {
+    for (const T* next = begin; begin < end; begin = next) {
+      while (next < end && *next == *begin) ++next;
+      counts.add(widened(*begin), next - begin);
+    }
+  };
+  const T* some = squares + voxels.begin;
+  for (Index left = voxels.size() / group; left > 0; --left, some += group) {
+    T any = 0;
+    for (int i = 0; i < group; ++i) any |= some[i];
+    if (any >= small) {
+      add_runs(some, some + group);
+    } else if (any != 0) {
+      for (int i = 0; i < group; ++i) ++of_small[some[i]][i % 4];
+    }
+  }
+  add_runs(some, squares + voxels.end);
+  for (T square = 1; square < small; ++square) {
+    const Index count = std::reduce(of_small[square].begin(), of_small[square].end(), Index{0});
+    if (count > 0) counts.add(square, count);
+  }
+  return counts.take();
 }
 
 void count_slab(const Grid& grid, Dense radii, Buffer<Count>& all) {

@@ -37,7 +37,7 @@ BitArray border_of(const Neighbourhood& slab, const Shape& shape, const Word* sa
 DeviceArray<Word> slice_levels(const Grid& grid, Dense squares, const DeviceArray<Index>& levels,
                                int digits);
 
-/// Replaces each square that is not 0 by the level that `digits` spell. Returns the largest of
+/// Replaces each square by the level that `digits` spell. Returns the largest of
 /// those in `watched`.
 Index spell_levels(const Grid& grid, const Digits& digits, const DeviceArray<Index>& levels,
                    const Word* watched, Squares squares);

@@ -17,7 +17,7 @@ class Beside {
     if (slab.wraps_y) y = y < 0 ? grid.height - 1 : y == grid.height ? 0 : y;
     exists_ = (z >= 0 || slab.has_below) && (z < grid.planes || slab.has_above) && y >= 0 &&
               y < grid.height;
-    own_ = (Index{z} * grid.height + y) * grid.row_words + place.column;
+    own_ = place.word + (exists_ ? (Index{dz} * grid.height + y - place.y) * grid.row_words : 0);
     const int last = grid.row_words - 1;
     const bool at_end = place.column == (dx < 0 ? 0 : last);
     next_ = own_ + (at_end ? -dx * last : dx);
@@ -28,7 +28,8 @@ class Beside {
   /// Whether the volume has that row.
   [[nodiscard]] VOXSPAN_INLINE bool exists() const { return exists_; }
 
-  /// If so: bit i is that of the voxel one step from voxel i, or 0 beyond the row's end.
+  /// If so, and otherwise of no use: bit i is that of the voxel one step from voxel i, or 0 beyond
+  /// the row's end.
   VOXSPAN_INLINE Word operator()(const Word* words) const {
     if (dx_ == 0) return words[own_];
     return dx_ < 0 ? words[own_] << 1U | (words[next_] >> edge_bit_ & carries_)
@@ -83,34 +84,74 @@ struct FindBorder {
   }
 };
 
+struct FindLevel {
+  const Index* levels;
+  Index count;
+
+  [[nodiscard]] VOXSPAN_INLINE Id of(Index square) const {
+    Index level = 0;
+    for (Index among = count; among > 1; among -= among / 2) {
+      if (levels[level + among / 2] <= square) level += among / 2;
+    }
+    return static_cast<Id>(level);
+  }
+};
+
+struct TabulateLevels {
+  FindLevel search;
+  Id* table;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index square) const { table[square] = search.of(square); }
+};
+
+/// Bit j of each byte of word i changes places with bit i of that byte of word j.
+VOXSPAN_INLINE void transpose_bytes(Word (&words)[8]) {
+  VOXSPAN_UNROLL
+  for (int step = 1; step < 8; step *= 2) {
+    const Word lower = all_bits / ((Word{1} << step) + 1);
+    VOXSPAN_UNROLL
+    for (int i = 0; i < 8; ++i) {
+      if ((i & step) != 0) continue;
+      const Word differ = (words[i] >> step ^ words[i | step]) & lower;
+      words[i] ^= differ << step;
+      words[i | step] ^= differ;
+    }
+  }
+}
+
 template <class T>
 struct SliceLevels {
   Grid grid;
   const T* squares;
-  const Index* levels;
-  Index level_count;
+  FindLevel search;
+  /// Of the squares below `listed`.
+  const Id* table;
+  T listed;
   int digits;
   Word* slices;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index word) const {
     const Place place = Place::of(grid, word);
     const T* const own = squares + place.first_voxel(grid);
-    const int voxels = count_bits(grid.bits_in(place.column));
-    // A search by bisection finds the digits in their order.
-    Word found[Digits::most];
-    for (int digit = 0; digit < digits; ++digit) found[digit] = 0;
-    for (int bit = 0; bit < voxels; ++bit) {
-      if (own[bit] == 0) continue;
-      const Index square = widened(own[bit]);
-      Index level = 0;
-      for (int digit = 0; digit < digits; ++digit) {
-        const Index tried = level | Index{1} << (digits - 1 - digit);
-        const bool is_set = tried < level_count && levels[tried] <= square;
-        level = is_set ? tried : level;
-        found[digit] |= Word{is_set} << bit;
+    const Word inside = grid.bits_in(place.column);
+    const int last = count_bits(inside) - 1;
+    for (int lowest = 0; lowest < digits; lowest += 8) {
+      Word found[8] = {};
+      for (int first = 0; first <= last; first += 8) {
+        VOXSPAN_UNROLL
+        for (int i = 0; i < 8; ++i) {
+          const T square = own[first + i < last ? first + i : last];
+          const Id level = square < listed ? table[square] : search.of(widened(square));
+          found[i] |= Word{level >> lowest & 0xFFU} << first;
+        }
+      }
+      transpose_bytes(found);
+      VOXSPAN_UNROLL
+      for (int i = 0; i < 8; ++i) {
+        const int digit = digits - 1 - lowest - i;
+        if (digit >= 0) slices[digit * grid.words() + word] = found[i] & inside;
       }
     }
-    for (int digit = 0; digit < digits; ++digit) slices[digit * grid.words() + word] = found[digit];
   }
 };
 
@@ -123,20 +164,38 @@ struct SpellLevels {
   T* squares;
   Word* largest;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index voxel) const {
-    if (squares[voxel] == 0) return;
-    const Id row = static_cast<Id>(voxel) / static_cast<Id>(grid.width);
-    const auto x = static_cast<int>(voxel - Index{row} * grid.width);
-    const Index word = Index{row} * grid.row_words + x / word_bits;
-    Index level = 0;
-    for (int digit = 0; digit < digits.count; ++digit) {
-      level = 2 * level + Index{has_bit(digits.words[digit][word], x % word_bits)};
+  KOKKOS_INLINE_FUNCTION void operator()(Index word) const {
+    const Place place = Place::of(grid, word);
+    T* const own = squares + place.first_voxel(grid);
+    const int voxels = count_bits(grid.bits_in(place.column));
+    // From the highest 8 digits down. The squares hold the levels so far, which are no larger.
+    for (int lowest = (digits.count - 1) / 8 * 8, kept = 0; lowest >= 0; lowest -= 8, kept = -1) {
+      Word bytes[8];
+      VOXSPAN_UNROLL
+      for (int i = 0; i < 8; ++i) {
+        const int digit = digits.count - 1 - lowest - i;
+        bytes[i] = digit >= 0 ? digits.words[digit][word] : 0;
+      }
+      transpose_bytes(bytes);
+      for (int first = 0; first < voxels; first += 8) {
+        VOXSPAN_UNROLL
+        for (int i = 0; i < 8; ++i) {
+          if (first + i >= voxels) break;
+          const Word level =
+              (own[first + i] & static_cast<T>(kept)) * Word{256} + (bytes[i] >> first & 0xFFU);
+          own[first + i] = lowest > 0 ? static_cast<T>(level) : narrowed(levels[level]);
+        }
+      }
     }
-    const Index square = levels[level];
-    squares[voxel] = square == infinite_square ? too_far<T> : static_cast<T>(square);
-    if (watched != nullptr && has_bit(watched[word], x % word_bits)) {
-      atomic_extreme<true>(largest, static_cast<Word>(square));
+    for (Word left = watched == nullptr ? 0 : watched[word]; left != 0;
+         left = without_lowest_bit(left)) {
+      const T square = own[lowest_bit(left)];
+      if (square != 0) atomic_extreme<true>(largest, static_cast<Word>(widened(square)));
     }
+  }
+
+  static VOXSPAN_INLINE T narrowed(Index square) {
+    return square == infinite_square ? too_far<T> : static_cast<T>(square);
   }
 };
 
@@ -153,32 +212,37 @@ struct BelowANeighbour {
     found[word] = all == 0 ? 0 : all & below_any(word);
   }
 
-  /// No loop ends early, since a CPU could not foresee where.
   [[nodiscard]] VOXSPAN_INLINE Word below_any(Index word) const {
     const Place place = Place::of(slab.grid, word);
-    Word any = 0;
-    VOXSPAN_UNROLL
-    for (int dz = -1; dz <= 1; ++dz) {
-      VOXSPAN_UNROLL
-      for (int step = 0; step < 9; ++step) {
-        const int dy = step / 3 - 1;
-        const int dx = step % 3 - 1;
-        const int axes = dz * dz + dy * dy + dx * dx;
-        if (axes > 0 && axes <= reach) any |= below(word, Beside(slab, place, dz, dy, dx));
-      }
+    const auto at = [&](int dz, int dy, int dx) { return Beside(slab, place, dz, dy, dx); };
+    Word any = below(
+        word, {at(-1, 0, 0), at(1, 0, 0), at(0, -1, 0), at(0, 1, 0), at(0, 0, -1), at(0, 0, 1)});
+    for (int step = -1; step <= 1 && reach > 1; step += 2) {
+      any |= below(word, {at(step, -1, 0), at(step, 1, 0), at(step, 0, -1), at(step, 0, 1),
+                          at(0, step, -1), at(0, step, 1)});
+      if (reach > 2)
+        any |= below(word, {at(step, -1, -1), at(step, -1, 1), at(step, 1, -1), at(step, 1, 1)});
     }
     return any;
   }
 
-  [[nodiscard]] VOXSPAN_INLINE Word below(Index word, const Beside& beside) const {
-    if (!beside.exists()) return 0;
-    Word lower = 0;
+  /// No loop ends early, since a CPU could not foresee where.
+  template <int count>
+  [[nodiscard]] VOXSPAN_INLINE Word below(Index word, const Beside (&besides)[count]) const {
+    Word lower[count] = {};
     // Upwards, so that the highest digit that differs has the last say.
     for (int digit = digits.count - 1; digit >= 0; --digit) {
-      const Word other = beside(digits.words[digit]);
-      lower ^= (lower ^ other) & (other ^ digits.words[digit][word]);
+      const Word own = digits.words[digit][word];
+      VOXSPAN_UNROLL
+      for (int i = 0; i < count; ++i) {
+        const Word other = besides[i](digits.words[digit]);
+        lower[i] ^= (lower[i] ^ other) & (other ^ own);
+      }
     }
-    return lower;
+    Word any = 0;
+    VOXSPAN_UNROLL
+    for (int i = 0; i < count; ++i) any |= lower[i] & all_bits_if(besides[i].exists());
+    return any;
   }
 };
 
@@ -224,11 +288,17 @@ BitArray border_of(const Neighbourhood& slab, const Shape& shape, const Word* sa
 
 DeviceArray<Word> slice_levels(const Grid& grid, Dense squares, const DeviceArray<Index>& levels,
                                int digits) {
+  constexpr auto label = "voxspan::drainage::slice";
+  const Index listed = std::min<Index>(grid.words(), too_far<std::uint16_t>);
   DeviceArray<Word> slices(digits * grid.words());
   with_square_type(squares.type, [&]<class T>(T) {
-    for_each("voxspan::drainage::slice", grid.words(),
-             slicing::SliceLevels<T>{grid, static_cast<const T*>(squares.data), levels.data(),
-                                     levels.size(), digits, slices.data()});
+    using Kernel = slicing::SliceLevels<T>;
+    const slicing::FindLevel search{levels.data(), levels.size()};
+    const DeviceArray<Id> table(listed);
+    for_each(label, table.size(), slicing::TabulateLevels{search, table.data()});
+    for_each(label, grid.words(),
+             Kernel{grid, static_cast<const T*>(squares.data), search, table.data(),
+                    static_cast<T>(listed), digits, slices.data()});
   });
   return slices;
 }
@@ -237,9 +307,9 @@ Index spell_levels(const Grid& grid, const Digits& digits, const DeviceArray<Ind
                    const Word* watched, Squares squares) {
   const auto largest = DeviceArray<Word>::zeros(1);
   with_square_type(squares.type, [&]<class T>(T) {
-    for_each_brief<4>("voxspan::drainage::spell", grid.voxels(),
-                      slicing::SpellLevels<T>{grid, digits, levels.data(), watched,
-                                              static_cast<T*>(squares.data), largest.data()});
+    for_each("voxspan::drainage::spell", grid.words(),
+             slicing::SpellLevels<T>{grid, digits, levels.data(), watched,
+                                     static_cast<T*>(squares.data), largest.data()});
   });
   return static_cast<Index>(download(largest)[0]);
 }
