@@ -32,16 +32,40 @@ void climb(const Relief& relief, const Ascent& ascent) {
            ClimbKernel<T>{relief, ascent, columns});
 }
 
-/// Ends the paths in `voxels`, which lie in the halo or past it.
-void stop_paths(const Relief& relief, const Ascent& ascent, Range voxels) {
+/// Ends the paths in `voxels`, which lie in the halo.
+template <class T>
+void stop_in_halo(const Relief& relief, const Ascent& ascent, Range voxels) {
+  // A CPU makes vectors of the loop.
+  constexpr Index per_thread = on_host ? 1024 : 1;
+  const T* const heights = static_cast<const T*>(relief.heights.data) + voxels.begin;
+  Step* const steps = ascent.steps + voxels.begin;
+  const Index count = voxels.size();
   for_each(
-      "voxspan::split::halo", voxels.size(),
-      KOKKOS_LAMBDA(Index i) {
-        const Index voxel = voxels.begin + i;
-        const bool inside = voxel < relief.grid.voxels() && relief.heights[voxel] != 0;
-        ascent.stop(voxel, inside ? in_halo : in_background);
+      "voxspan::split::halo", divide_up(count, per_thread),
+      KOKKOS_LAMBDA(Index thread) {
+        const T* const from = heights + thread * per_thread;
+        Step* const to = steps + thread * per_thread;
+        const Index left = count - thread * per_thread;
+        const Index own = left < per_thread ? left : per_thread;
+        for (Index i = 0; i < own; ++i) to[i] = from[i] != 0 ? in_halo : in_background;
       },
-      in_rows::fewest_voxels);
+      in_rows::fewest_voxels / per_thread);
+}
+
+/// Those of the halo, and of the padding past it.
+void stop_paths(const Relief& relief, const Ascent& ascent) {
+  const Range own = relief.own_voxels();
+  const Index all = relief.grid.voxels();
+  for (const Range halo : {Range{0, own.begin}, Range{own.end, all}}) {
+    if (halo.empty()) continue;
+    clear_device(ascent.paths + halo.begin, bytes_of<Id>(halo.size()));
+    (relief.heights.bytes == 2   ? stop_in_halo<std::uint16_t>
+     : relief.heights.bytes == 4 ? stop_in_halo<std::uint32_t>
+                                 : stop_in_halo<std::uint64_t>)(relief, ascent, halo);
+  }
+  for_each(
+      "voxspan::split::padding", Basins::padding,
+      KOKKOS_LAMBDA(Index i) { ascent.stop(all + i, in_background); }, in_rows::fewest_voxels);
 }
 
 void number_ends(const Relief& relief, Index words, Basins& basins) {
@@ -166,11 +190,9 @@ Basins find_ends(const Relief& relief) {
   } else {
     on_device::climb<std::uint16_t>(relief, ascent);
   }
-  const Range own = relief.own_voxels();
-  on_device::stop_paths(relief, ascent, {0, own.begin});
-  on_device::stop_paths(relief, ascent, {own.end, padded});
+  on_device::stop_paths(relief, ascent);
   on_device::number_ends(relief, words, basins);
-  basins.peaks = on_device::peaks_among(basins.ends, own);
+  basins.peaks = on_device::peaks_among(basins.ends, relief.own_voxels());
   return basins;
 }
 

@@ -111,7 +111,7 @@ void number_ends_anew(const DeviceArray<Id>& ends, const DeviceArray<Id>& new_id
       KOKKOS_LAMBDA(Index end) { of_voxel[voxels[end]] = ids[end]; }, fewest_items);
 }
 
-/// Marks the basins of the two planes at a seam.
+/// Marks the basins of some voxels at a seam.
 void open_basins(const Id* basins, Index voxels, State side, State* states) {
   for_each(
       "voxspan::split::open", voxels,
@@ -218,9 +218,15 @@ SlabRegions::SlabRegions(const Relief& relief, Basins& basins, const Faces& face
 
   const Index plane = relief.plane_voxels();
   State* const states = regions_.states.data();
-  if (relief.halo_below) on_device::open_basins(of_voxel, 2 * plane, open_below, states);
+  // The ends are a halo's voxels without its background.
+  const Range peaks = basins.peaks;
+  if (relief.halo_below) {
+    on_device::open_basins(new_ids.data(), peaks.begin, open_below, states);
+    on_device::open_basins(of_voxel + own.begin, plane, open_below, states);
+  }
   if (relief.halo_above) {
-    on_device::open_basins(of_voxel + own.end - plane, 2 * plane, open_above, states);
+    on_device::open_basins(of_voxel + own.end - plane, plane, open_above, states);
+    on_device::open_basins(new_ids.data() + peaks.end, ends.size() - peaks.end, open_above, states);
   }
 }
 
