@@ -27,7 +27,7 @@ inline constexpr int velocities = 7;
 /// What sets a node's equations apart.
 struct alignas(4) Surroundings {
   /// The bits below these say which lanes are unknowns.
-  enum Kind : std::uint8_t { lanes = 15, at_an_end = 16, at_inlet = 32 };
+  enum Kind : std::uint8_t { at_an_end = 16, at_inlet = 32 };
   /// Walls count up to 4 across each axis, and are the digits of a number.
   static constexpr int base = 5;
   static constexpr int cases = base * base * base;
@@ -36,35 +36,36 @@ struct alignas(4) Surroundings {
   std::uint8_t kind;
 };
 
+/// What the nodes of one Surroundings::kind share.
+template <class Real>
+struct Traits {
+  /// 1 in the lanes that are.
+  Four<Real> unknowns;
+  /// Of the neighbours across each axis. At the sample's ends a face's cell is half as long.
+  Four<Real> weights[3];
+  /// 1 for the lower faces that are not the inlet.
+  Four<Real> inner;
+  /// A mean pressure gradient of 1.
+  Four<Real> force;
+};
+
 template <class Real>
 struct Stencil {
+  Traits<Real> kinds[2 * Surroundings::at_inlet];
   /// For each Surroundings::walls.
   Real drags[Surroundings::cases];
   /// The area of the upper face along each axis, or 0 if that lane's walls close it.
   Real exits[3][Surroundings::cases];
-  /// 1 in the lanes of each Surroundings::lanes.
-  Four<Real> unknowns[16];
-  /// Within the sample, and at its ends, where a face's cell is half as long. The weights are those
-  /// of the neighbours across each axis.
-  Four<Real> weights[2][3];
-  Four<Real> forces[2];
-  /// 1 for the lower faces that have a voxel behind them: all, or at the inlet two.
-  Four<Real> inner[2];
   Four<Real> areas;
 
   [[nodiscard]] VOXSPAN_INLINE Four<Real> drag_of(Surroundings node, Real on_pressure) const {
     return {drags[node.walls[0]], drags[node.walls[1]], drags[node.walls[2]], on_pressure};
   }
-  [[nodiscard]] VOXSPAN_INLINE Four<Real> unknowns_of(Surroundings node) const {
-    return unknowns[node.kind & Surroundings::lanes];
+  [[nodiscard]] VOXSPAN_INLINE const Traits<Real>& of(Surroundings node) const {
+    return kinds[node.kind];
   }
-  [[nodiscard]] VOXSPAN_INLINE const Four<Real>* weights_of(Surroundings node) const {
-    return weights[node.kind / Surroundings::at_an_end & 1];
-  }
-  /// A mean pressure gradient of 1.
-  [[nodiscard]] VOXSPAN_INLINE Four<Real> force_on(Surroundings node) const {
-    return forces[node.kind / Surroundings::at_an_end & 1] * unknowns_of(node);
-  }
+  /// 1 in the lanes whose bits are set.
+  [[nodiscard]] VOXSPAN_INLINE Four<Real> ones(int lanes) const { return kinds[lanes].unknowns; }
 };
 
 /// The symmetric matrix [A G; G' 0], for the viscous drag A and the gradient G.
@@ -87,15 +88,14 @@ struct Equations {
     for (int axis = 0; axis < 3; ++axis) {
       const Four<Real> below = at(others.lower(axis));
       const Four<Real> above = at(others.upper(axis));
-      drag += stencil->weights_of(round)[axis] * ((own - below) + (own - above));
+      drag += stencil->of(round).weights[axis] * ((own - below) + (own - above));
       behind.at[axis] = below.at[pressure];
       outflow += stencil->exits[axis][round.walls[axis]] * above.at[axis] -
                  stencil->areas.at[axis] * own.at[axis];
     }
-    const Four<Real> push =
-        stencil->areas * (own.at[pressure] * stencil->unknowns[velocities] -
-                          behind * stencil->inner[round.kind / Surroundings::at_inlet]);
-    return (drag + push - outflow * stencil->unknowns[1 << pressure]) * stencil->unknowns_of(round);
+    const Four<Real> push = stencil->areas * (own.at[pressure] * stencil->ones(velocities) -
+                                              behind * stencil->of(round).inner);
+    return (drag + push - outflow * stencil->ones(1 << pressure)) * stencil->of(round).unknowns;
   }
 };
 
@@ -113,8 +113,7 @@ struct Blocks {
   template <class Visit>
   VOXSPAN_INLINE void for_each_face(Index node, const Visit& visit) const {
     const VoxelLinks::Around others = equations.links.around(node);
-    const Stencil<float>& stencil = *equations.stencil;
-    const Value* const weights = stencil.weights_of(equations.surroundings[node]);
+    const Value* const weights = equations.stencil->of(equations.surroundings[node]).weights;
     VOXSPAN_UNROLL
     for (int side = 0; side < sides; ++side) {
       const Id other = others.nodes[side];
@@ -149,7 +148,7 @@ struct Blocks {
   }
 
   [[nodiscard]] VOXSPAN_INLINE Value unknowns_of(Index node, const Value& value) const {
-    return value * equations.stencil->unknowns_of(equations.surroundings[node]);
+    return value * equations.stencil->of(equations.surroundings[node]).unknowns;
   }
 
  private:

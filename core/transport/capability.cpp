@@ -16,7 +16,7 @@
 namespace voxspan {
 namespace {
 
-/// For all levels of the solver. A porous rock takes 80.
+/// For all levels of the solver. A porous rock takes 70.
 constexpr std::size_t bytes_per_node = 96;
 /// Beyond it, the preconditioner's floats lose the poor conductors.
 constexpr double widest_contrast = 1e7;

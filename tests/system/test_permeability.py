@@ -96,6 +96,21 @@ def test_the_flow_is_that_of_the_equations(voxspan, shape, size, axis, periodic,
 
 
 @pytest.mark.gpu
+def test_holes_between_wide_pores_do_not_end_a_solve_early(voxspan):
+    """The duct beside them converges first, and would hide their slow pressures."""
+    fluid = np.ones((48, 24, 28), bool)
+    fluid[5::9, :, :24] = fluid[:, :, 24] = fluid[:, 3:, 25:] = False
+    for plane, (y, x) in enumerate(np.random.default_rng(2).integers(0, 22, (5, 2))):
+        fluid[5 + 9 * plane, y : y + 2, x : x + 2] = True
+
+    def solve(tolerance):
+        rule = {"axes": ["z"], "sides": "walls", "tolerance": tolerance}
+        return voxspan.analyse(fluid, {"permeability": rule})["summary/permeability_z"]
+
+    assert solve(0.03) == pytest.approx(solve(1e-7), rel=0.03)
+
+
+@pytest.mark.gpu
 @pytest.mark.parametrize("ranks", [1, 4])
 def test_a_mask_is_a_wall_and_its_box_has_the_ends(voxspan, ranks):
     fluid = pores((12, 8, 9), 5)

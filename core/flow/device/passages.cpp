@@ -36,10 +36,10 @@ struct FindPassages {
     const Unknowns resistance = 1 / largest(last_sweep(node), last_sweep.damping[node].widened()) +
                                 grip * stencil.drag_of(round, 0);
     Unknowns found =
-        stencil.areas * stencil.areas * stencil.unknowns_of(round) * (share / resistance);
+        stencil.areas * stencil.areas * stencil.of(round).unknowns * (share / resistance);
     // The faces at the ends are half a voxel from their pressures.
     if ((round.kind & Surroundings::at_an_end) != 0) {
-      const Unknowns across = stencil.unknowns[1 << axis] * found;
+      const Unknowns across = stencil.ones(1 << axis) * found;
       found += across;
       if ((round.kind & Surroundings::at_inlet) != 0) found.at[pressure] = 2 * across.sum();
     }
@@ -54,12 +54,8 @@ DeviceArray<Unknowns> find_passages(Ranks& ranks, transport::VoxelNodes& voxels,
   using namespace transport;
   constexpr auto label = "voxspan::flow::passages";
   const Nodes& nodes = voxels.nodes();
-  Unknowns alike{};
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    alike.at[axis] = static_cast<float>(std::pow(voxels.cells().voxel_size[axis], -2));
-  }
-  const DeviceArray<Unknowns> plain = filled_for_nodes(nodes.with_ghosts(), alike);
-  const Blocks blocks{system.rounded(), plain.data()};
+  const DeviceArray<Unknowns> closed = filled_for_nodes<Unknowns>(nodes.with_ghosts());
+  const Blocks blocks{system.rounded(), closed.data()};
   Multigrid<Blocks> multigrid(ranks, nodes, blocks, voxels.cells());
   const DeviceArray<Unknowns> sources(nodes.count);
   DeviceArray<Unknowns> passages(nodes.with_ghosts());

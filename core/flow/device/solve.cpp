@@ -68,7 +68,7 @@ struct Lagrangian {
   FirstSweep first_sweep;
 
   KOKKOS_INLINE_FUNCTION Sums operator()(Index node) const {
-    const Four<double> force = equations.stencil->force_on(equations.surroundings[node]);
+    const Four<double> force = equations.stencil->of(equations.surroundings[node]).force;
     const Four<double> residual = force - equations.times(node, iterate);
     if (residuals != nullptr) {
       for (int lane = 0; lane < 4; ++lane)
@@ -86,7 +86,7 @@ struct Forces {
   FirstSweep first_sweep;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index node) const {
-    first_sweep(node, residuals[node] = equations.stencil->force_on(equations.surroundings[node]));
+    first_sweep(node, residuals[node] = equations.stencil->of(equations.surroundings[node]).force);
   }
 };
 
@@ -97,7 +97,7 @@ struct Precondition {
   KOKKOS_INLINE_FUNCTION Unknowns operator()(Index node) const {
     const Unknowns source = last_sweep.sources[node];
     const Unknowns found =
-        last_sweep(node) + last_sweep.graph.equations.stencil->unknowns[1 << pressure] * source;
+        last_sweep(node) + last_sweep.graph.equations.stencil->ones(1 << pressure) * source;
     preconditioned[node] = found;
     return found * source;
   }
@@ -316,7 +316,7 @@ class ErrorFactor {
 Solution solve(Ranks& ranks, transport::VoxelNodes& voxels, const System& system,
                transport::Goal goal) {
   /// For slow modes that the history does not show yet.
-  constexpr double margin = 8;
+  constexpr double margin = 6;
   /// Of the squared residual: what floats can follow.
   constexpr double most_fall = 1e-8;
   solving::Minres solver(ranks, voxels, system);

@@ -90,18 +90,23 @@ DeviceArray<Stencil<Real>> stencil_for(const PerAxis<double>& size, std::size_t 
       stencil.drags[walls] += weight * static_cast<Real>(walls / digit % base);
       stencil.exits[across][walls] = walls / digit % base == 0 ? area : 0;
     }
-    for (auto& weights : stencil.weights) weights[across] = {weight, weight, weight, Real{0}};
-    if (across != static_cast<int>(axis)) stencil.weights[1][across].at[axis] /= 2;
+    for (int kind = 0; Traits<Real> & traits : stencil.kinds) {
+      traits.weights[across] = {weight, weight, weight, Real{0}};
+      const bool at_an_end = (kind++ & Surroundings::at_an_end) != 0;
+      if (at_an_end && across != static_cast<int>(axis)) traits.weights[across].at[axis] /= 2;
+    }
     stencil.areas.at[across] = area;
   }
-  for (int lanes = 0; lanes <= Surroundings::lanes; ++lanes) {
-    for (int lane = 0; lane < 4; ++lane)
-      stencil.unknowns[lanes].at[lane] = static_cast<Real>(lanes >> lane & 1);
+  for (int kind = 0; Traits<Real> & traits : stencil.kinds) {
+    const auto has = [kind](int bit) { return static_cast<Real>((kind & bit) != 0); };
+    for (int lane = 0; lane < 4; ++lane) {
+      traits.unknowns.at[lane] = has(1 << lane);
+      traits.inner.at[lane] = lane == pressure ? 0 : 1;
+    }
+    traits.inner.at[axis] -= has(Surroundings::at_inlet);
+    traits.force.at[axis] = has(1 << axis) / (1 + has(Surroundings::at_an_end));
+    ++kind;
   }
-  stencil.forces[0].at[axis] = 1;
-  stencil.forces[1].at[axis] = Real{1} / 2;
-  stencil.inner[0] = stencil.unknowns[velocities];
-  stencil.inner[1] = stencil.unknowns[velocities & ~(1 << axis)];
   return DeviceArray<Stencil<Real>>::copy_of(one);
 }
 

@@ -26,7 +26,12 @@ inline constexpr float jacobi_weight = 0.9F;
 /// where it has no edge.
 template <int n>
 VOXSPAN_INLINE float strength_of(const Floats<n>& conductance) {
-  return n == 1 ? conductance.at[0] : conductance.at[n - 1] + 1e-6F * conductance.sum();
+  float most = conductance.at[n - 1];
+  VOXSPAN_UNROLL
+  for (int lane = 0; lane < n - 1; ++lane) {
+    most = most > 1e-6F * conductance.at[lane] ? most : 1e-6F * conductance.at[lane];
+  }
+  return most;
 }
 
 /// Gives each node a tree of its own, its factor in Jacobi's method, and its strongest edge, or 0
@@ -41,13 +46,12 @@ struct WeighNodes {
   Halves<Graph::lanes>* damping;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index node) const {
-    float most = 0;
+    Value most{};
     Value all{};
     graph.for_each_edge(node, [&](int /*side*/, Id other, const Value& conductance) {
       const Value real = one_if(other != node) * conductance;
       all += real;
-      const float strength = strength_of(real);
-      most = strength > most ? strength : most;
+      most = largest(most, real);
     });
     const Value ground = graph.ground(node);
     bool is_held = true;
@@ -56,7 +60,7 @@ struct WeighNodes {
       is_held &= ground.at[lane] >= held_by_ground * all.at[lane];
     }
     damping[node] = Halves<Graph::lanes>::of(jacobi_weight / (ground + all));
-    strongest[node] = is_held ? 0 : most;
+    strongest[node] = one_if(!is_held) * strength_of(most);
     forest.set_parent(static_cast<Id>(node), static_cast<Id>(node));
   }
 };

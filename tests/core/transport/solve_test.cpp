@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include "core/exec/blocks.hpp"
 #include "core/transport/voxel_nodes.hpp"
 #include "tests/core/smooth/random_jobs.hpp"
 
@@ -41,6 +42,17 @@ TEST(Transport, ASolveThatDoesNotConvergeIsAnError) {
   EXPECT_LT(found.flow, 0.5);  // The hole's own two faces, in series.
   EXPECT_THAT([&] { through_a_hole(found.iterations - 1); },
               testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("did not converge")));
+}
+
+TEST(Transport, EachFormOfTheCycleIsAsGood) {
+  const Solution wanted = through_a_hole(100);
+  for (const KernelForm form : {KernelForm{true, 1}, KernelForm{false, 7}}) {
+    kernel_form = form;
+    const Solution found = through_a_hole(100);
+    kernel_form = {};
+    EXPECT_NEAR(found.flow, wanted.flow, 1e-8 * wanted.flow);
+    EXPECT_LE(found.iterations, wanted.iterations + 1);
+  }
 }
 
 TEST(Transport, ASolveGoesOnWhileItsErrorFalls) {
