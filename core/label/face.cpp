@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/label/label.hpp"
-#include "core/support/sort_distinct.hpp"
+#include "core/simd/instruction_set.hpp"
 
 namespace voxspan {
 namespace {
@@ -29,6 +29,26 @@ BitArray stacked(const Grid& grid, const Buffer<Word>& lower, const Buffer<Word>
   BitArray bits(grid);
   upload_both(lower, upper, bits.data());
   return bits;
+}
+
+/// Returns the distinct ones, ascending, and replaces each by its place among those.
+Buffer<Id> renumber(Buffer<Id>& pieces) {
+  if (pieces.empty()) return {};
+  const auto [lowest, highest] = std::ranges::minmax(pieces);
+  Buffer<Word> occurs((highest - lowest) / word_bits + 1, 0);
+  for (Id& piece : pieces) {
+    piece -= lowest;
+    occurs[piece / word_bits] |= Word{1} << piece % word_bits;
+  }
+  Buffer<Id> before(occurs.size() + 1, 0);
+  for (std::size_t i = 0; i < occurs.size(); ++i) before[i + 1] = before[i] + count_bits(occurs[i]);
+  Buffer<Id> distinct(before.back());
+  for (Id& piece : pieces) {
+    const Word lower = occurs[piece / word_bits] & ~(all_bits << piece % word_bits);
+    const Id place = before[piece / word_bits] + count_bits(lower);
+    distinct[place] = lowest + std::exchange(piece, place);
+  }
+  return distinct;
 }
 
 }  // namespace
@@ -57,19 +77,9 @@ Face face_of(const Slab& slab, int plane, const std::uint64_t* values) {
   face.sample = plane_of(slab.sample);
   face.piece_of_span = download(slab.piece.data() + begin, first_span(plane + 1) - begin);
 
-  Buffer<Id>& pieces = face.slab_pieces;
-  std::unique_copy(face.piece_of_span.begin(), face.piece_of_span.end(),
-                   std::back_inserter(pieces));
-  sort_distinct(pieces);
-  pieces.shrink_to_fit();
-  auto found = pieces.begin();
-  for (Id& piece : face.piece_of_span) {
-    if (*found < piece) ++found;  // Where pieces are many, it is mostly the next.
-    if (*found != piece) found = std::lower_bound(pieces.begin(), pieces.end(), piece);
-    piece = static_cast<Id>(found - pieces.begin());
-  }
+  with_bit_instructions([&] { face.slab_pieces = renumber(face.piece_of_span); });
   if (values != nullptr) {
-    for (const Id piece : pieces) face.values.push_back(values[piece]);
+    for (const Id piece : face.slab_pieces) face.values.push_back(values[piece]);
   }
   return face;
 }
