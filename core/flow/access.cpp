@@ -10,10 +10,11 @@
 
 #include "core/flow/access.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <deque>
 
-#include "core/flow/bit_slices.hpp"
+#include "core/flow/pieces.hpp"
 #include "core/label/label.hpp"
 #include "core/objects/selection.hpp"
 #include "core/support/check.hpp"
@@ -113,7 +114,10 @@ class Bisection {
     }
     digit.share();
     ++usable_;
-    spread(waiting);
+    spread_within_slabs(waiting);
+    digit.share();
+    if (!has_seams()) return;
+    spread_across_seams(waiting);
     digit.share();
   }
 
@@ -136,8 +140,29 @@ class Bisection {
                              digits_of(slab, held), candidates.data());
   }
 
-  /// Sets the latest digit in the components of `waiting` that it reaches.
-  void spread(const Slice& waiting) {
+  [[nodiscard]] bool has_seams() const {
+    return context_.members.size() > 1 || context_.plan.slabs.size() > 1 ||
+           std::ranges::any_of(context_.frame.periodic, std::identity());
+  }
+
+  /// Sets the latest digit in the pieces of `waiting` that it reaches, and leaves those that it may
+  /// reach across a seam. The host then never sees the others, which are millions.
+  void spread_within_slabs(Slice& waiting) {
+    for (std::size_t slab = 0; slab < context_.slabs.size(); ++slab) {
+      BitArray bits = waiting.read(slab);
+      const BitArray marks = below_others(slab, bits);
+      const SortedPieces sorted =
+          sort_pieces(label_bits(grid_of(slab), std::move(bits), context_.frame.connectivity),
+                      neighbourhood_of(context_, slab), marks.data());
+      known_.back().add(slab, sorted.reached.data());
+      is_deeper_.add(slab, sorted.cut_off.data());
+      waiting.write(slab, sorted.open.data());
+      context_.reached("drainage", context_.slabs[slab].end);
+    }
+  }
+
+  /// Collective. The same for whole components.
+  void spread_across_seams(const Slice& waiting) {
     Frame frame = context_.frame;
     frame.masked = false;
     BitArray marks;
