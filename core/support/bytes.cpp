@@ -48,13 +48,22 @@ void* take_from_heap(std::size_t bytes) {
   return ::operator new(bytes, cache_line);
 }
 
+/// Arrays that all began on a page's border would meet in the same sets of a CPU's caches, element
+/// for element. So each begins some lines in, as far as its last page has room.
+void* take_pages(std::size_t bytes) {
+  constexpr std::size_t line = 64;
+  static std::atomic<std::size_t> taken = 0;
+  const std::size_t lines = 5 * taken++ % 64;
+  const std::size_t offset = std::min(lines, (resident_bytes(bytes) - bytes) / line) * line;
+  return static_cast<std::byte*>(mappings::take(resident_bytes(bytes))) + offset;
+}
+
 }  // namespace
 
 void* allocate_block(std::size_t bytes) {
   Budget::host().draw(resident_bytes(bytes));
   try {
-    void* const block = bytes < smallest_mapped_block ? take_from_heap(bytes)
-                                                      : mappings::take(resident_bytes(bytes));
+    void* const block = bytes < smallest_mapped_block ? take_from_heap(bytes) : take_pages(bytes);
     const std::size_t room = Budget::host().room();
     trim_heap(room);
     mappings::trim(room - std::min<std::size_t>(room, idle_on_heap));
@@ -71,7 +80,9 @@ void free_block(void* block, std::size_t bytes) noexcept {
     ::operator delete(block, cache_line);
     idle_on_heap += bytes;
   } else {
-    mappings::put(block, resident_bytes(bytes));
+    mappings::put(
+        static_cast<std::byte*>(block) - reinterpret_cast<std::uintptr_t>(block) % huge_page,
+        resident_bytes(bytes));
   }
 }
 
