@@ -170,9 +170,9 @@ class Multigrid {
     std::array<Index, 2> totals = add_stage(finest, graph, smoother_, cells, 0);
     // So many nodes, over all visits to a level, cost little beside the finest.
     const Index spare = 3 * totals[0] / 10 + 4000;
-    // Each visit to a small level costs a GPU about as much as a million voxels do, and a CPU's
-    // threads or ranks an eighth of that.
-    const Index most_visits = std::max<Index>(16, totals[0] >> (on_host ? 17U : 20U));
+    // A visit to a small level takes as long as many voxels: a GPU launches, and threads and ranks
+    // wait for each other.
+    const Index most_visits = std::max<Index>(16, totals[0] >> (on_host ? 19U : 23U));
     for (Index visits = 1; totals[1] > most_coarsest_nodes;) {
       Stage& stage = stages_.back();
       const bool is_cheap = 5 * totals[1] <= 2 * totals[0] || 2 * visits * totals[1] <= spare;

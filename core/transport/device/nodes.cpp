@@ -42,6 +42,20 @@ void fill_ghosts(Ranks& ranks, const Nodes& nodes, T* values) {
                           ghosts + below.ghosts, above.ghosts));
 }
 
+/// Shell's sort: most aggregates have a few children, but on a small level some have thousands.
+KOKKOS_INLINE_FUNCTION void sort_in_place(Id* values, Id count) {
+  Id gap = 1;
+  while (gap < count / 9) gap = 3 * gap + 1;
+  for (; gap > 0; gap /= 3) {
+    for (Id next = gap; next < count; ++next) {
+      const Id value = values[next];
+      Id at = next;
+      for (; at >= gap && values[at - gap] > value; at -= gap) values[at] = values[at - gap];
+      values[at] = value;
+    }
+  }
+}
+
 /// Completes `of_node`, and lists each aggregate's children in ascending order.
 DeviceArray<Site> list_children(const Nodes& nodes, Forest forest, Id* place, Aggregates& found) {
   constexpr auto label = "voxspan::transport::children";
@@ -71,12 +85,7 @@ DeviceArray<Site> list_children(const Nodes& nodes, Forest forest, Id* place, Ag
       label, found.count, KOKKOS_LAMBDA(Index aggregate) {
         const Id begin = first[aggregate];
         VOXSPAN_ASSERT(begin < first[aggregate + 1]);
-        for (Id next = begin + 1; next < first[aggregate + 1]; ++next) {
-          const Id child = children[next];
-          Id at = next;
-          for (; at > begin && children[at - 1] > child; --at) children[at] = children[at - 1];
-          children[at] = child;
-        }
+        sort_in_place(children + begin, first[aggregate + 1] - begin);
         coarse[aggregate] = fine[children[begin]];
       });
   return sites;
