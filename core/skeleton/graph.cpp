@@ -138,7 +138,7 @@ class GraphMaker {
     Buffer<std::pair<double, Id>> bridges;
     for (Id place = 0; place < order_.size(); ++place) {
       const double length = paths_[order_[place]].bridge_length;
-      if (std::isfinite(length)) bridges.push_back({length, place});
+      if (std::isfinite(length)) bridges.emplace_back(length, place);
     }
     std::ranges::sort(bridges);
     for (const auto& [length, place] : bridges) {

@@ -98,7 +98,8 @@ struct PaintRow {
 
 Cloud::Cloud(RankContext& context, DeviceArray<Point> own)
     : context_(context), points_(std::move(own)) {
-  web_.domain = context.frame;
+  const Domain& domain = context.frame;
+  web_.domain = domain;
   web_.ruler = Ruler::of(context.frame);
   web_.planes = context.own_planes();
   web_.closes_ring = context.neighbour(1) == context.ranks.rank();

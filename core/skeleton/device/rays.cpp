@@ -48,8 +48,9 @@ struct Advance {
 }  // namespace casting
 
 void advance_rays(const Frame& frame, Range planes, Dense numbers, const DeviceArray<Ray>& rays) {
+  const Domain& domain = frame;
   for_each("voxspan::skeleton::rays", rays.size(),
-           casting::Advance{frame, frame.calibration.voxel_size, planes, numbers, rays.data()},
+           casting::Advance{domain, frame.calibration.voxel_size, planes, numbers, rays.data()},
            256);
 }
 

@@ -16,7 +16,7 @@ template <class T>
 using SumOf = std::conditional_t<sizeof(T) == 2, std::uint32_t, std::uint64_t>;
 
 template <class T>
-VOXSPAN_INLINE T lesser(T a, T b) {
+VOXSPAN_INLINE T lower_of(T a, T b) {
   return a < b ? a : b;
 }
 
@@ -39,7 +39,7 @@ struct MeasureRows {
   KOKKOS_INLINE_FUNCTION void operator()(Index thread) const {
     const auto row = static_cast<std::uint32_t>(thread) / row_blocks;
     const int x = static_cast<int>(static_cast<std::uint32_t>(thread) - row * row_blocks) * block;
-    const int count = lesser(block, grid.width - x);
+    const int count = lower_of(block, grid.width - x);
     const RowTargets targets{grid, bits + Index{row} * grid.row_words, ends};
     const auto own = static_cast<unsigned>(targets.row[x >> 6] >> (x & 63)) & 0xFFU;
     Block squares{};
@@ -52,7 +52,7 @@ struct MeasureRows {
       VOXSPAN_UNROLL
       for (int i = block - 1; i >= 0; --i) {
         if (i < count) right = (own >> i & 1U) != 0 ? right + 1 : 0;
-        const int least = lesser(steps[i], right);
+        const int least = lower_of(steps[i], right);
         const auto way = static_cast<Sum>(least);
         squares.at[i] = least > most_steps ? too_far<T> : static_cast<T>(weight * way * way);
       }
@@ -93,7 +93,7 @@ struct Spread {
     if (first >= 0 && first + block <= length) {
       const T* place = line + first * inner;
       VOXSPAN_UNROLL
-      for (int i = 0; i < block; ++i, place += inner) squares[i] = lesser<Sum>(*place, farthest);
+      for (int i = 0; i < block; ++i, place += inner) squares[i] = lower_of<Sum>(*place, farthest);
       return;
     }
     VOXSPAN_UNROLL
@@ -101,7 +101,7 @@ struct Spread {
       int at = first + i;
       if (ends == Ends::other_end) at = (at % length + length) % length;
       const Sum beyond = ends == Ends::targets ? 0 : farthest;
-      squares[i] = at >= 0 && at < length ? lesser<Sum>(line[at * inner], farthest) : beyond;
+      squares[i] = at >= 0 && at < length ? lower_of<Sum>(line[at * inner], farthest) : beyond;
     }
   }
 
@@ -113,7 +113,7 @@ struct Spread {
       const Sum cost = weight * way * way;
       VOXSPAN_UNROLL
       for (int i = 0; i < block; ++i) {
-        if (i + skew >= 0 && i + skew < block) best[i] = lesser(best[i], others[i + skew] + cost);
+        if (i + skew >= 0 && i + skew < block) best[i] = lower_of(best[i], others[i + skew] + cost);
       }
     }
   }
