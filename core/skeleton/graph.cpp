@@ -11,12 +11,14 @@
 namespace voxspan::skeleton {
 namespace {
 
+constexpr auto graph_label = "voxspan::skeleton::graph";
+
 Voxel plus(const Voxel& a, const Voxel& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
 
 template <class Visit>
 void on_threads(std::size_t count, const Visit& visit) {
   const Index blocks = block_count(static_cast<Index>(count), fewest_points);
-  for_each_block("voxspan::skeleton::graph", blocks, [&](Index block) {
+  for_each_block(graph_label, blocks, [&](Index block) {
     const Range some = even_share(static_cast<Index>(count), blocks, block);
     for (Index i = some.begin; i < some.end; ++i) visit(i);
   });
@@ -76,26 +78,26 @@ class GraphMaker {
         indices_(joints.size()),
         trees_(joints.size()),
         ends_(paths.size()),
-        order_(in_given_order(paths.size())) {
-    for (std::size_t i = 0; i < joints.size(); ++i)
-      indices_[i] = raster_index(shape_, joints[i].at);
-    on_threads(paths.size(), [&](Index i) {
-      ends_[i] = {joint_at(paths[i].ends[0]), joint_at(paths[i].ends[1])};
-    });
-    sort_by_key(order_, directions, [&](Id path) { return paths[path].way; });
-    sort_by_key(order_, std::ssize(joints), [&](Id path) { return ends_[path][0]; });
-  }
+        first_links_(joints.size() + 1, 0) {}
 
   Graph make() {
-    graph_.roles.assign(paths_.size(), {.is_branch = true});
-    join_shells();
-    contract_bridges();
+    find_joints();
+    Buffer<Bridge> bridges;
+    for_each_block(graph_label, 3, [&](Index task) {
+      if (task == 0) join_shells();
+      if (task == 1) bridges = sort_paths();
+      if (task == 2) graph_.roles.assign(paths_.size(), {.is_branch = true});
+    });
+    contract(bridges);
     gather_nodes();
     gather_edges();
     return std::move(graph_);
   }
 
  private:
+  /// Its length, and its place in `order_`.
+  using Bridge = std::pair<double, Id>;
+
   /// What only the edges need of a node.
   struct Middle {
     Id root;
@@ -115,32 +117,53 @@ class GraphMaker {
     return static_cast<Id>(first);
   }
 
-  void join_shells() {
-    struct Link {
-      Id from;
-      int direction;
-      Id to;
-    };
-    Buffer<Link> links;
-    for (Id joint = 0; joint < joints_.size(); ++joint) {
-      const Around later = joints_[joint].in_shell & ~(towards(middle) - 1);
-      for (Around left = later; left != 0; left = without_lowest_bit(left)) {
-        links.push_back({joint, lowest_bit(left), 0});
-      }
-    }
-    on_threads(links.size(), [&](Index i) {
-      links[i].to = joint_at(moved(joints_[links[i].from].at, links[i].direction));
-    });
-    for (const Link& link : links) trees_.join(link.from, link.to, step_of(link.direction));
+  [[nodiscard]] Around later_in_shell(Index joint) const {
+    return joints_[joint].in_shell & ~(towards(middle) - 1);
   }
 
-  void contract_bridges() {
-    Buffer<std::pair<double, Id>> bridges;
+  /// Those at the ends of the paths and of the shells' links.
+  void find_joints() {
+    on_threads(joints_.size(), [&](Index i) {
+      indices_[i] = raster_index(shape_, joints_[i].at);
+      first_links_[i + 1] = count_bits(later_in_shell(i));
+    });
+    std::partial_sum(first_links_.begin(), first_links_.end(), first_links_.begin());
+    linked_.resize(static_cast<std::size_t>(first_links_.back()));
+    on_threads(joints_.size(), [&](Index i) {
+      Id* next = linked_.data() + first_links_[i];
+      for (Around left = later_in_shell(i); left != 0; left = without_lowest_bit(left)) {
+        *next++ = joint_at(moved(joints_[i].at, lowest_bit(left)));
+      }
+    });
+    on_threads(paths_.size(), [&](Index i) {
+      ends_[i] = {joint_at(paths_[i].ends[0]), joint_at(paths_[i].ends[1])};
+    });
+  }
+
+  void join_shells() {
+    const Id* next = linked_.data();
+    for (Id joint = 0; joint < joints_.size(); ++joint) {
+      for (Around left = later_in_shell(joint); left != 0; left = without_lowest_bit(left)) {
+        trees_.join(joint, *next++, step_of(lowest_bit(left)));
+      }
+    }
+  }
+
+  /// Returns the bridges among them, the shortest first.
+  Buffer<Bridge> sort_paths() {
+    order_ = in_given_order(paths_.size());
+    sort_by_key(order_, directions, [&](Id path) { return paths_[path].way; });
+    sort_by_key(order_, std::ssize(joints_), [&](Id path) { return ends_[path][0]; });
+    Buffer<Bridge> bridges;
     for (Id place = 0; place < order_.size(); ++place) {
       const double length = paths_[order_[place]].bridge_length;
       if (std::isfinite(length)) bridges.emplace_back(length, place);
     }
     std::ranges::sort(bridges);
+    return bridges;
+  }
+
+  void contract(const Buffer<Bridge>& bridges) {
     for (const auto& [length, place] : bridges) {
       const Id path = order_[place];
       const Voxel offset = offset_between(paths_[path].ends[0], paths_[path].ends[1]);
@@ -203,6 +226,9 @@ class GraphMaker {
   /// Each path's joints, and the paths by their first and by their way from it.
   Buffer<std::array<Id, 2>> ends_;
   Buffer<Id> order_;
+  /// For each joint, where its later neighbours in a shell are listed.
+  Buffer<Index> first_links_;
+  Buffer<Id> linked_;
   Buffer<Id> node_of_;
   Buffer<Middle> middles_;
   Graph graph_;

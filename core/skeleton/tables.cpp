@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/exec/blocks.hpp"
 #include "core/objects/size_search.hpp"
 #include "core/objects/summary.hpp"
 #include "core/relate/pair_table.hpp"
@@ -52,16 +53,24 @@ struct Ticks {
   [[nodiscard]] Index in(double length) const { return std::llround(length / size); }
 };
 
-/// Collective. The smallest mean diameter that half of the length has at most.
-double median_diameter(Ranks& ranks, const Network& network, Ticks ticks, Index total) {
-  // Positive doubles have the order of their bits.
-  Buffer<std::array<Index, 2>> shares;
+/// The branches' mean diameters, ascending, each with the ticks of the lengths up to it. Positive
+/// doubles have the order of their bits.
+using Shares = Buffer<std::array<Index, 2>>;
+
+Shares shares_of(const Network& network, Ticks ticks) {
+  Shares shares;
+  shares.reserve(network.edges.size());
   for (const Network::Edge& edge : network.edges) {
     const Branch& branch = network[edge];
     shares.push_back({std::bit_cast<Index>(branch.diameter_mean), ticks.in(branch.length)});
   }
-  std::ranges::sort(shares);
+  std::ranges::sort(shares, {}, [](const auto& share) { return share[0]; });
   for (std::size_t i = 1; i < shares.size(); ++i) shares[i][1] += shares[i - 1][1];
+  return shares;
+}
+
+/// Collective. The smallest mean diameter that half of the length has at most.
+double median_diameter(Ranks& ranks, const Shares& shares, Index total) {
   const auto length_up_to = [&](Index bits) {
     const auto after = std::ranges::upper_bound(shares, std::array{bits, INT64_MAX});
     return after == shares.begin() ? 0 : after[-1][1];
@@ -70,12 +79,13 @@ double median_diameter(Ranks& ranks, const Network& network, Ticks ticks, Index 
                                                  std::bit_cast<Index>(HUGE_VAL), length_up_to)[0]);
 }
 
-std::vector<Attribute> figures_of(RankContext& context, const Network& network,
-                                  const Counted<Totals>& totals) {
-  constexpr std::array pairs{"zz", "yy", "xx", "zy", "zx", "yx"};
-  constexpr std::size_t first_pair = 4;
-  const Ticks ticks{metric_of(context.frame).edge / (1U << 24U)};
-  std::array<Index, first_pair + pairs.size()> sums{};
+constexpr std::array pairs{"zz", "yy", "xx", "zy", "zx", "yx"};
+constexpr std::size_t first_pair = 4;
+/// The ticks of length, the branches, junctions and ends, and the ticks of each pair.
+using Sums = std::array<Index, first_pair + pairs.size()>;
+
+Sums sums_of(const Network& network, const Counted<Totals>& totals, Ticks ticks) {
+  Sums sums{};
   for (const Totals& own : totals) {
     sums[1] += own.branches;
     sums[2] += own.junctions;
@@ -87,7 +97,12 @@ std::vector<Attribute> figures_of(RankContext& context, const Network& network,
     for (std::size_t i = 0; i < pairs.size(); ++i)
       sums[first_pair + i] += ticks.in(branch.orientation[i]);
   }
-  context.ranks.sum(sums);
+  return sums;
+}
+
+/// Collective.
+std::vector<Attribute> figures_of(Ranks& ranks, Sums sums, const Shares& shares, Ticks ticks) {
+  ranks.sum(sums);
   const Index total = sums[0];
   const double none = std::numeric_limits<double>::quiet_NaN();
   std::vector<Attribute> figures{
@@ -95,13 +110,23 @@ std::vector<Attribute> figures_of(RankContext& context, const Network& network,
       {"branches", sums[1]},
       {"junctions", sums[2]},
       {"ends", sums[3]},
-      {"skeleton_diameter_d50",
-       total > 0 ? median_diameter(context.ranks, network, ticks, total) : none}};
+      {"skeleton_diameter_d50", total > 0 ? median_diameter(ranks, shares, total) : none}};
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     figures.push_back({std::string("orientation_") + pairs[i],
                        total > 0 ? share_of(sums[first_pair + i], total) : none});
   }
   return figures;
+}
+
+/// For each row of /centre_lines: that of its branch, and its place among the samples.
+Buffer<std::array<Id, 2>> sample_rows(const Network& network) {
+  Buffer<std::array<Id, 2>> rows;
+  rows.reserve(network.measured.samples.size());
+  for (Id row = 0; row < network.edges.size(); ++row) {
+    const Network::Edge& edge = network.edges[row];
+    for (Id i = 0; i < network[edge].samples; ++i) rows.push_back({row, edge.first_sample + i});
+  }
+  return rows;
 }
 
 /// Writes a place as `position_a`.
@@ -135,8 +160,17 @@ std::vector<Attribute> tabulate(Work& work, const Selection& kept, Network netwo
   RankContext& context = work.context;
   Ranks& ranks = context.ranks;
   const std::string& unit = context.frame.calibration.unit;
-  Counted<Totals> totals = totals_of(network, kept.own_rows());
-  std::vector<Attribute> figures = figures_of(context, network, totals);
+  const Ticks ticks{metric_of(context.frame).edge / (1U << 24U)};
+  Counted<Totals> totals;
+  Sums sums{};
+  Shares shares;
+  Buffer<std::array<Id, 2>> samples;
+  for_each_block("voxspan::skeleton::tabulate", 3, [&](Index task) {
+    if (task == 0) sums = sums_of(network, totals = totals_of(network, kept.own_rows()), ticks);
+    if (task == 1) shares = shares_of(network, ticks);
+    if (task == 2) samples = sample_rows(network);
+  });
+  std::vector<Attribute> figures = figures_of(ranks, sums, shares, ticks);
   table.add(columns_of(kept, unit, std::move(totals)));
 
   const ColumnInfo label{"label", DataType::int64, "", "Its object's"};
@@ -160,13 +194,6 @@ std::vector<Attribute> tabulate(Work& work, const Selection& kept, Network netwo
         cells << node.degree << node.diameter;
       }));
 
-  // The row of each sample's branch, and its place among the samples.
-  Buffer<std::array<Id, 2>> samples;
-  samples.reserve(network.measured.samples.size());
-  for (Id row = 0; row < network.edges.size(); ++row) {
-    const Network::Edge& edge = network.edges[row];
-    for (Id i = 0; i < network[edge].samples; ++i) samples.push_back({row, edge.first_sample + i});
-  }
   const auto measured = std::make_shared<const Branches>(std::move(network.measured));
   work.tables.push_back(relate::table_of(
       ranks, "branches",
