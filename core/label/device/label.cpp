@@ -86,16 +86,19 @@ struct LinkKernel {
 /// side.
 class Unions {
  public:
-  KOKKOS_INLINE_FUNCTION Unions(Forest forest, bool wait) : forest_(forest), wait_(wait) {}
+  KOKKOS_INLINE_FUNCTION explicit Unions(Forest forest) : forest_(forest) {}
 
   KOKKOS_INLINE_FUNCTION void add(Id a, Id b) {
-    if (!wait_) return unite(a, b);
     if (count_ == room) carry_out();
     waiting_[count_++] = {a, b};
   }
 
   KOKKOS_INLINE_FUNCTION void carry_out() {
-    for (int i = 0; i < count_; ++i) unite(waiting_[i].a, waiting_[i].b);
+    for (int i = 0; i < count_; ++i) {
+      // From the parents: a span is seldom asked for twice, so a shorter path would not repay a
+      // store.
+      forest_.unite(forest_.parent(waiting_[i].a), forest_.parent(waiting_[i].b));
+    }
     count_ = 0;
   }
 
@@ -107,13 +110,7 @@ class Unions {
     Id b;
   };
 
-  /// From the parents: a span is seldom asked for twice, so a shorter path would not repay a store.
-  KOKKOS_INLINE_FUNCTION void unite(Id a, Id b) const {
-    forest_.unite(forest_.parent(a), forest_.parent(b));
-  }
-
   Forest forest_;
-  bool wait_;
   int count_ = 0;
   Pair waiting_[room];
 };
@@ -147,7 +144,7 @@ struct UniteKernel {
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(Index strip) const {
-    Unions unions(Forest{slab.spans.piece}, strips.rows > 1);
+    Unions unions(Forest{slab.spans.piece});
     strips.walk(slab.spans.grid, strip, [&](const Place& place) { unite_word(place, unions); });
     unions.carry_out();
   }
