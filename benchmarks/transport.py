@@ -9,10 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import h5py
 import numpy as np
-from contestant import WholeJob, package_of
+from contestant import package_of
 from harness import CORES, Bench, parser_for, processor, require, run_parts, timed
+from in_memory import InMemory
 from volumes import read, workloads
 
 ALONG_Z = {"transport": {"axes": ["z"]}, "output": {"labels": False}}
@@ -54,15 +54,8 @@ def beside_taufactor(bench: Bench) -> None:
 
 def ranks_against_one(bench: Bench, solver: dict[str, Any], least: float) -> None:
     for name, file, value in phases(bench):
-        sections = solver | {"foreground": {"equals": value}, "resources": {"threads": 1}}
-        job = WholeJob(bench.options.build, file, bench.scratch / "out.h5", **sections)
-
-        def seconds(count: int, job: WholeJob = job) -> float:
-            job.run(["mpiexec", "-n", str(count)])
-            with h5py.File(job.result) as result:
-                return float(result["timings"].attrs["total"])
-
-        times = bench.medians(partial(seconds, CORES), partial(seconds, 1))
+        job = InMemory(bench, read(file) == value, solver)
+        times = [job.seconds(bench.options.build, 1, count) for count in (CORES, 1)]
         bench.table.speed_up(f"{CORES} ranks: 1", name, times, least if CORES >= 16 else None)
 
 
