@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "core/exec/blocks.hpp"
+#include "core/exec/host_loop.hpp"
 #include "core/objects/summary.hpp"
 #include "core/relate/pair_table.hpp"
 #include "core/relate/relations.hpp"
@@ -141,11 +141,8 @@ FurtherTable Contacts::table(const Selection& kept) {
                    counts[relate::neck_term]};
   };
   Buffer<Contact> contacts(meetings_.size());
-  const Index blocks = block_count(std::ssize(contacts), 1024);
-  for_each_block("voxspan::relate::contacts", blocks, [&](Index block) {
-    const Range some = even_share(std::ssize(contacts), blocks, block);
-    for (Index i = some.begin; i < some.end; ++i) contacts[i] = contact_of(meetings_[i]);
-  });
+  for_each_on_host("voxspan::relate::contacts", std::ssize(contacts), 1024,
+                   [&](Index i) { contacts[i] = contact_of(meetings_[i]); });
   meetings_ = Buffer<Meeting>();
   std::erase_if(contacts, [](const Contact& row) { return row.first == 0 || row.second == 0; });
   return table_of_contacts(context_, std::move(contacts), with_necks_);

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "core/exec/blocks.hpp"
+#include "core/exec/host_loop.hpp"
 #include "core/skeleton/post.hpp"
 
 namespace voxspan::skeleton {
@@ -14,15 +14,6 @@ namespace {
 constexpr auto graph_label = "voxspan::skeleton::graph";
 
 Voxel plus(const Voxel& a, const Voxel& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
-
-template <class Visit>
-void on_threads(std::size_t count, const Visit& visit) {
-  const Index blocks = block_count(static_cast<Index>(count), fewest_points);
-  for_each_block(graph_label, blocks, [&](Index block) {
-    const Range some = even_share(static_cast<Index>(count), blocks, block);
-    for (Index i = some.begin; i < some.end; ++i) visit(i);
-  });
-}
 
 /// The joints of one node form a tree, whose root is the first of them.
 class JointTrees {
@@ -123,19 +114,19 @@ class GraphMaker {
 
   /// Those at the ends of the paths and of the shells' links.
   void find_joints() {
-    on_threads(joints_.size(), [&](Index i) {
+    for_each_on_host(graph_label, std::ssize(joints_), fewest_points, [&](Index i) {
       indices_[i] = raster_index(shape_, joints_[i].at);
       first_links_[i + 1] = count_bits(later_in_shell(i));
     });
     std::partial_sum(first_links_.begin(), first_links_.end(), first_links_.begin());
     linked_.resize(static_cast<std::size_t>(first_links_.back()));
-    on_threads(joints_.size(), [&](Index i) {
+    for_each_on_host(graph_label, std::ssize(joints_), fewest_points, [&](Index i) {
       Id* next = linked_.data() + first_links_[i];
       for (Around left = later_in_shell(i); left != 0; left = without_lowest_bit(left)) {
         *next++ = joint_at(moved(joints_[i].at, lowest_bit(left)));
       }
     });
-    on_threads(paths_.size(), [&](Index i) {
+    for_each_on_host(graph_label, std::ssize(paths_), fewest_points, [&](Index i) {
       ends_[i] = {joint_at(paths_[i].ends[0]), joint_at(paths_[i].ends[1])};
     });
   }

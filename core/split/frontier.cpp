@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "core/exec/atomics.hpp"
-#include "core/exec/blocks.hpp"
+#include "core/exec/host_loop.hpp"
 #include "core/support/check.hpp"
 
 namespace voxspan::split {
@@ -22,20 +22,10 @@ void for_each_list(Self& frontier, const Visit& visit) {
   visit(frontier.saddles);
 }
 
-/// Calls work(i) for each i below `count`, on the host's threads.
-template <class Work>
-void for_each_item(const char* label, std::size_t count, const Work& work) {
-  const Index blocks = block_count(static_cast<Index>(count), fewest_items);
-  for_each_block(label, blocks, [&](Index block) {
-    const Range own = even_share(static_cast<Index>(count), blocks, block);
-    for (Index i = own.begin; i < own.end; ++i) work(static_cast<std::size_t>(i));
-  });
-}
-
 void add_saddles(const Buffer<Saddle>& saddles, const Buffer<Id>& new_ids, Frontier& to) {
   const std::size_t before = to.saddles.size();
   to.saddles.resize(before + saddles.size());
-  for_each_item("voxspan::split::add_saddles", saddles.size(), [&](std::size_t i) {
+  for_each_on_host("voxspan::split::add_saddles", std::ssize(saddles), fewest_items, [&](Index i) {
     const Saddle saddle = saddles[i];
     to.saddles[before + i] =
         Saddle::between(new_ids[saddle.first()], new_ids[saddle.second()], saddle.height);
@@ -46,13 +36,14 @@ Frontier undecided_part(const Frontier& all) {
   Buffer<Id> new_ids(all.keys.size(), 0);
   if (new_ids.empty()) return {};
   new_ids[0] = 1;
-  for_each_item("voxspan::split::mark_undecided", all.saddles.size(), [&](std::size_t i) {
-    for (const Id basin : {all.saddles[i].first(), all.saddles[i].second()}) {
-      for (const Id kept : {basin, all.roots[basin]}) {
-        if ((all.states[kept] & open) == 0) store_shared(&new_ids[kept], Id{1});
-      }
-    }
-  });
+  for_each_on_host("voxspan::split::mark_undecided", std::ssize(all.saddles), fewest_items,
+                   [&](Index i) {
+                     for (const Id basin : {all.saddles[i].first(), all.saddles[i].second()}) {
+                       for (const Id kept : {basin, all.roots[basin]}) {
+                         if ((all.states[kept] & open) == 0) store_shared(&new_ids[kept], Id{1});
+                       }
+                     }
+                   });
   Buffer<Id> old_ids(all.keys.size());
   Id count = 0;
   for (Id basin = 0; basin < all.keys.size(); ++basin) {
@@ -61,13 +52,14 @@ Frontier undecided_part(const Frontier& all) {
   }
   Frontier part{
       Buffer<Key>(count), Buffer<Id>(count), Buffer<Height>(count), Buffer<State>(count), {}};
-  for_each_item("voxspan::split::keep_undecided", count, [&](std::size_t i) {
-    const Id basin = old_ids[i];
-    part.keys[i] = all.keys[basin];
-    part.roots[i] = new_ids[all.roots[basin]];
-    part.heights[i] = all.heights[basin];
-    part.states[i] = all.states[basin];
-  });
+  for_each_on_host("voxspan::split::keep_undecided", static_cast<Index>(count), fewest_items,
+                   [&](Index i) {
+                     const Id basin = old_ids[i];
+                     part.keys[i] = all.keys[basin];
+                     part.roots[i] = new_ids[all.roots[basin]];
+                     part.heights[i] = all.heights[basin];
+                     part.states[i] = all.states[basin];
+                   });
   add_saddles(all.saddles, new_ids, part);
   return part;
 }
@@ -116,7 +108,7 @@ Names Names::read(ByteReader& reader) {
 
 Names Frontier::prune(const NeckRule& rule) {
   Names all{keys, Buffer<Key>(keys.size())};
-  for_each_item("voxspan::split::name_basins", keys.size(), [&](std::size_t i) {
+  for_each_on_host("voxspan::split::name_basins", std::ssize(keys), fewest_items, [&](Index i) {
     all.names[i] = rule.name_of(keys[roots[i]], heights[roots[i]]);
   });
   *this = undecided_part(*this);
@@ -157,13 +149,14 @@ void Frontier::stack(const Frontier& above) {
   both.saddles.reserve(saddles.size() + above.saddles.size());
   // A basin that both sides have is open in both, and so its own root.
   const auto add = [&](const Frontier& side, const Buffer<Id>& new_ids, State still) {
-    for_each_item("voxspan::split::stack", side.keys.size(), [&](std::size_t basin) {
-      VOXSPAN_ASSERT((side.states[basin] & open) == 0 || side.roots[basin] == basin);
-      const Id id = new_ids[basin];
-      both.roots[id] = new_ids[side.roots[basin]];
-      both.heights[id] = std::max(both.heights[id], side.heights[basin]);
-      both.states[id] |= static_cast<State>(side.states[basin] & still);
-    });
+    for_each_on_host(
+        "voxspan::split::stack", std::ssize(side.keys), fewest_items, [&](Index basin) {
+          VOXSPAN_ASSERT((side.states[basin] & open) == 0 || side.roots[basin] == basin);
+          const Id id = new_ids[basin];
+          both.roots[id] = new_ids[side.roots[basin]];
+          both.heights[id] = std::max(both.heights[id], side.heights[basin]);
+          both.states[id] |= static_cast<State>(side.states[basin] & still);
+        });
     add_saddles(side.saddles, new_ids, both);
   };
   add(*this, lower_ids, open_below | persistent);
