@@ -3,6 +3,9 @@
 
 #include "core/skeleton/network.hpp"
 
+#include <functional>
+#include <numeric>
+
 #include "core/skeleton/post.hpp"
 
 namespace voxspan::skeleton {
@@ -18,10 +21,10 @@ Buffer<Id> by_objects(std::size_t count, Range rows, const NumberOf& number_of) 
 }
 
 Network assemble(Graph graph, Branches measured, Range rows) {
-  Buffer<Id> first_samples = in_given_order(measured.branches.size());
-  Id before = 0;
-  for (Id& first : first_samples)
-    first = std::exchange(before, before + measured.branches[first].samples);
+  Buffer<Id> first_samples(measured.branches.size());
+  std::transform_exclusive_scan(measured.branches.begin(), measured.branches.end(),
+                                first_samples.begin(), Id{0}, std::plus(),
+                                [](const Branch& branch) { return branch.samples; });
 
   Buffer<Network::Edge> edges;
   edges.reserve(graph.edges.size());
