@@ -27,7 +27,7 @@ class InMemory:
         np.save(self.file, self.volume)
 
     def seconds(self, build: Path, threads: int = CORES, ranks: int = 1) -> float:
-        """The median of the repeats, after a first run, which counts only if there is none."""
+        """The median of the repeats after a warm-up run. With no repeats, that run's time."""
         launcher = [*shlex.split(os.environ.get("VOXSPAN_MPIEXEC", "mpiexec -n")), str(ranks)]
         job = [str(self.file), self.bench.options.repeats, ranks, self.sections, threads]
         line = [*(launcher if ranks > 1 else []), sys.executable, __file__, json.dumps(job)]

@@ -23,7 +23,7 @@ struct Branch {
   /// The sum of length times direction times direction: zz, yy, xx, zy, zx, yx.
   double orientation[6];
   Id samples;
-  /// A lone line that is no branch after all. Its one sample is its deepest point.
+  /// A lone line that is no branch after all. Its first sample is its deepest point.
   bool is_blob;
   /// Whether its first and last samples lie at the object's tips.
   bool has_tip[2];

@@ -100,7 +100,7 @@ struct Collapse {
   }
 };
 
-/// Cuts the links that the other end has.
+/// Cuts the links that the other end has cut.
 struct Agree {
   Ways ways;
   const Id* points;
